@@ -120,6 +120,11 @@ var table = map[string]Rule{
 	tasksv1.TaskService_MarkTaskRead_FullMethodName:   {Browser, Member},
 	tasksv1.TaskService_DismissMessage_FullMethodName: {Person, Member},
 
+	// Files. The handlers decide who may read which.
+	tasksv1.FileService_UploadFile_FullMethodName:   {Person | Agent, Member},
+	tasksv1.FileService_DownloadFile_FullMethodName: {Person | Agent, Viewer},
+	tasksv1.FileService_GetFile_FullMethodName:      {Person | Agent, Viewer},
+
 	// Templates.
 	tasksv1.TemplateService_SaveTemplate_FullMethodName:   {Person | Agent, Member},
 	tasksv1.TemplateService_ListTemplates_FullMethodName:  {Person | Agent, Viewer},
