@@ -23,13 +23,16 @@ const (
 )
 
 type Offer struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	Description   string                 `protobuf:"bytes,3,opt,name=description,proto3" json:"description,omitempty"`
-	ResultSchema  []byte                 `protobuf:"bytes,4,opt,name=result_schema,json=resultSchema,proto3" json:"result_schema,omitempty"`
-	CreatedAt     *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
-	InputSchema   []byte                 `protobuf:"bytes,6,opt,name=input_schema,json=inputSchema,proto3" json:"input_schema,omitempty"`
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Id           string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Name         string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Description  string                 `protobuf:"bytes,3,opt,name=description,proto3" json:"description,omitempty"`
+	ResultSchema []byte                 `protobuf:"bytes,4,opt,name=result_schema,json=resultSchema,proto3" json:"result_schema,omitempty"`
+	CreatedAt    *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
+	InputSchema  []byte                 `protobuf:"bytes,6,opt,name=input_schema,json=inputSchema,proto3" json:"input_schema,omitempty"`
+	ExpectFiles  []string               `protobuf:"bytes,7,rep,name=expect_files,json=expectFiles,proto3" json:"expect_files,omitempty"`
+	// Guests may attach files to the offer's tasks and to their threads.
+	AcceptsFiles  bool `protobuf:"varint,8,opt,name=accepts_files,json=acceptsFiles,proto3" json:"accepts_files,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -104,6 +107,20 @@ func (x *Offer) GetInputSchema() []byte {
 		return x.InputSchema
 	}
 	return nil
+}
+
+func (x *Offer) GetExpectFiles() []string {
+	if x != nil {
+		return x.ExpectFiles
+	}
+	return nil
+}
+
+func (x *Offer) GetAcceptsFiles() bool {
+	if x != nil {
+		return x.AcceptsFiles
+	}
+	return false
 }
 
 type GrantedOffer struct {
@@ -361,6 +378,8 @@ type CreateOfferRequest struct {
 	Description   string                 `protobuf:"bytes,3,opt,name=description,proto3" json:"description,omitempty"`
 	ResultSchema  []byte                 `protobuf:"bytes,4,opt,name=result_schema,json=resultSchema,proto3" json:"result_schema,omitempty"`
 	InputSchema   []byte                 `protobuf:"bytes,5,opt,name=input_schema,json=inputSchema,proto3" json:"input_schema,omitempty"`
+	ExpectFiles   []string               `protobuf:"bytes,6,rep,name=expect_files,json=expectFiles,proto3" json:"expect_files,omitempty"`
+	AcceptsFiles  bool                   `protobuf:"varint,7,opt,name=accepts_files,json=acceptsFiles,proto3" json:"accepts_files,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -430,6 +449,20 @@ func (x *CreateOfferRequest) GetInputSchema() []byte {
 	return nil
 }
 
+func (x *CreateOfferRequest) GetExpectFiles() []string {
+	if x != nil {
+		return x.ExpectFiles
+	}
+	return nil
+}
+
+func (x *CreateOfferRequest) GetAcceptsFiles() bool {
+	if x != nil {
+		return x.AcceptsFiles
+	}
+	return false
+}
+
 type CreateOfferResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Offer         *Offer                 `protobuf:"bytes,1,opt,name=offer,proto3" json:"offer,omitempty"`
@@ -482,7 +515,10 @@ type UpdateOfferRequest struct {
 	Description  *string                `protobuf:"bytes,4,opt,name=description,proto3,oneof" json:"description,omitempty"`
 	ResultSchema []byte                 `protobuf:"bytes,5,opt,name=result_schema,json=resultSchema,proto3" json:"result_schema,omitempty"`
 	// JSON null removes it.
-	InputSchema   []byte `protobuf:"bytes,6,opt,name=input_schema,json=inputSchema,proto3" json:"input_schema,omitempty"`
+	InputSchema []byte `protobuf:"bytes,6,opt,name=input_schema,json=inputSchema,proto3" json:"input_schema,omitempty"`
+	// JSON text, so that an empty list differs from none. An empty list or null removes the patterns.
+	ExpectFiles   []byte `protobuf:"bytes,7,opt,name=expect_files,json=expectFiles,proto3" json:"expect_files,omitempty"`
+	AcceptsFiles  *bool  `protobuf:"varint,8,opt,name=accepts_files,json=acceptsFiles,proto3,oneof" json:"accepts_files,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -559,6 +595,20 @@ func (x *UpdateOfferRequest) GetInputSchema() []byte {
 	return nil
 }
 
+func (x *UpdateOfferRequest) GetExpectFiles() []byte {
+	if x != nil {
+		return x.ExpectFiles
+	}
+	return nil
+}
+
+func (x *UpdateOfferRequest) GetAcceptsFiles() bool {
+	if x != nil && x.AcceptsFiles != nil {
+		return *x.AcceptsFiles
+	}
+	return false
+}
+
 type UpdateOfferResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Offer         *Offer                 `protobuf:"bytes,1,opt,name=offer,proto3" json:"offer,omitempty"`
@@ -610,6 +660,8 @@ type UpsertOfferRequest struct {
 	Description   string                 `protobuf:"bytes,3,opt,name=description,proto3" json:"description,omitempty"`
 	ResultSchema  []byte                 `protobuf:"bytes,4,opt,name=result_schema,json=resultSchema,proto3" json:"result_schema,omitempty"`
 	InputSchema   []byte                 `protobuf:"bytes,5,opt,name=input_schema,json=inputSchema,proto3" json:"input_schema,omitempty"`
+	ExpectFiles   []string               `protobuf:"bytes,6,rep,name=expect_files,json=expectFiles,proto3" json:"expect_files,omitempty"`
+	AcceptsFiles  bool                   `protobuf:"varint,7,opt,name=accepts_files,json=acceptsFiles,proto3" json:"accepts_files,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -677,6 +729,20 @@ func (x *UpsertOfferRequest) GetInputSchema() []byte {
 		return x.InputSchema
 	}
 	return nil
+}
+
+func (x *UpsertOfferRequest) GetExpectFiles() []string {
+	if x != nil {
+		return x.ExpectFiles
+	}
+	return nil
+}
+
+func (x *UpsertOfferRequest) GetAcceptsFiles() bool {
+	if x != nil {
+		return x.AcceptsFiles
+	}
+	return false
 }
 
 type UpsertOfferResponse struct {
@@ -1799,7 +1865,7 @@ var File_replyslip_tasks_v1_sharing_proto protoreflect.FileDescriptor
 
 const file_replyslip_tasks_v1_sharing_proto_rawDesc = "" +
 	"\n" +
-	" replyslip/tasks/v1/sharing.proto\x12\x12replyslip.tasks.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd0\x01\n" +
+	" replyslip/tasks/v1/sharing.proto\x12\x12replyslip.tasks.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x98\x02\n" +
 	"\x05Offer\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12 \n" +
@@ -1807,7 +1873,9 @@ const file_replyslip_tasks_v1_sharing_proto_rawDesc = "" +
 	"\rresult_schema\x18\x04 \x01(\fR\fresultSchema\x129\n" +
 	"\n" +
 	"created_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12!\n" +
-	"\finput_schema\x18\x06 \x01(\fR\vinputSchema\"2\n" +
+	"\finput_schema\x18\x06 \x01(\fR\vinputSchema\x12!\n" +
+	"\fexpect_files\x18\a \x03(\tR\vexpectFiles\x12#\n" +
+	"\raccepts_files\x18\b \x01(\bR\facceptsFiles\"2\n" +
 	"\fGrantedOffer\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\"\xe8\x02\n" +
@@ -1826,32 +1894,39 @@ const file_replyslip_tasks_v1_sharing_proto_rawDesc = "" +
 	"\x11ListOffersRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"G\n" +
 	"\x12ListOffersResponse\x121\n" +
-	"\x06offers\x18\x01 \x03(\v2\x19.replyslip.tasks.v1.OfferR\x06offers\"\xa2\x01\n" +
+	"\x06offers\x18\x01 \x03(\v2\x19.replyslip.tasks.v1.OfferR\x06offers\"\xea\x01\n" +
 	"\x12CreateOfferRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x03 \x01(\tR\vdescription\x12#\n" +
 	"\rresult_schema\x18\x04 \x01(\fR\fresultSchema\x12!\n" +
-	"\finput_schema\x18\x05 \x01(\fR\vinputSchema\"F\n" +
+	"\finput_schema\x18\x05 \x01(\fR\vinputSchema\x12!\n" +
+	"\fexpect_files\x18\x06 \x03(\tR\vexpectFiles\x12#\n" +
+	"\raccepts_files\x18\a \x01(\bR\facceptsFiles\"F\n" +
 	"\x13CreateOfferResponse\x12/\n" +
-	"\x05offer\x18\x01 \x01(\v2\x19.replyslip.tasks.v1.OfferR\x05offer\"\xe0\x01\n" +
+	"\x05offer\x18\x01 \x01(\v2\x19.replyslip.tasks.v1.OfferR\x05offer\"\xbf\x02\n" +
 	"\x12UpdateOfferRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x19\n" +
 	"\boffer_id\x18\x02 \x01(\tR\aofferId\x12\x17\n" +
 	"\x04name\x18\x03 \x01(\tH\x00R\x04name\x88\x01\x01\x12%\n" +
 	"\vdescription\x18\x04 \x01(\tH\x01R\vdescription\x88\x01\x01\x12#\n" +
 	"\rresult_schema\x18\x05 \x01(\fR\fresultSchema\x12!\n" +
-	"\finput_schema\x18\x06 \x01(\fR\vinputSchemaB\a\n" +
+	"\finput_schema\x18\x06 \x01(\fR\vinputSchema\x12!\n" +
+	"\fexpect_files\x18\a \x01(\fR\vexpectFiles\x12(\n" +
+	"\raccepts_files\x18\b \x01(\bH\x02R\facceptsFiles\x88\x01\x01B\a\n" +
 	"\x05_nameB\x0e\n" +
-	"\f_description\"F\n" +
+	"\f_descriptionB\x10\n" +
+	"\x0e_accepts_files\"F\n" +
 	"\x13UpdateOfferResponse\x12/\n" +
-	"\x05offer\x18\x01 \x01(\v2\x19.replyslip.tasks.v1.OfferR\x05offer\"\xa8\x01\n" +
+	"\x05offer\x18\x01 \x01(\v2\x19.replyslip.tasks.v1.OfferR\x05offer\"\xf0\x01\n" +
 	"\x12UpsertOfferRequest\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x03 \x01(\tR\vdescription\x12#\n" +
 	"\rresult_schema\x18\x04 \x01(\fR\fresultSchema\x12!\n" +
-	"\finput_schema\x18\x05 \x01(\fR\vinputSchema\"`\n" +
+	"\finput_schema\x18\x05 \x01(\fR\vinputSchema\x12!\n" +
+	"\fexpect_files\x18\x06 \x03(\tR\vexpectFiles\x12#\n" +
+	"\raccepts_files\x18\a \x01(\bR\facceptsFiles\"`\n" +
 	"\x13UpsertOfferResponse\x12/\n" +
 	"\x05offer\x18\x01 \x01(\v2\x19.replyslip.tasks.v1.OfferR\x05offer\x12\x18\n" +
 	"\acreated\x18\x02 \x01(\bR\acreated\"i\n" +

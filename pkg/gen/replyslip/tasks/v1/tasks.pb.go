@@ -66,7 +66,12 @@ type Task struct {
 	// Absent while the task is unfinished, and where its closer is not known.
 	ClosedBy *Closer `protobuf:"bytes,40,opt,name=closed_by,json=closedBy,proto3" json:"closed_by,omitempty"`
 	// The name of the agent that asked the question, if that is known.
-	AskedBy       string `protobuf:"bytes,41,opt,name=asked_by,json=askedBy,proto3" json:"asked_by,omitempty"`
+	AskedBy string `protobuf:"bytes,41,opt,name=asked_by,json=askedBy,proto3" json:"asked_by,omitempty"`
+	// In the order given. Where a list or a wait leaves either of these two out, omitted names it.
+	Files       []*File `protobuf:"bytes,42,rep,name=files,proto3" json:"files,omitempty"`
+	ResultFiles []*File `protobuf:"bytes,43,rep,name=result_files,json=resultFiles,proto3" json:"result_files,omitempty"`
+	// Patterns such as *.diff. Each must match the name of one of the result's files.
+	ExpectFiles   []string `protobuf:"bytes,44,rep,name=expect_files,json=expectFiles,proto3" json:"expect_files,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -337,6 +342,27 @@ func (x *Task) GetAskedBy() string {
 		return x.AskedBy
 	}
 	return ""
+}
+
+func (x *Task) GetFiles() []*File {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+func (x *Task) GetResultFiles() []*File {
+	if x != nil {
+		return x.ResultFiles
+	}
+	return nil
+}
+
+func (x *Task) GetExpectFiles() []string {
+	if x != nil {
+		return x.ExpectFiles
+	}
+	return nil
 }
 
 // Closer is who has closed a task. What is not known, or not for the caller to know, is empty.
@@ -982,7 +1008,8 @@ type Message struct {
 	TaskId      *string                `protobuf:"bytes,7,opt,name=task_id,json=taskId,proto3,oneof" json:"task_id,omitempty"`
 	CreatedAt   *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	// In lists: continues the list after this message.
-	Cursor        string `protobuf:"bytes,9,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	Cursor        string  `protobuf:"bytes,9,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	Files         []*File `protobuf:"bytes,10,rep,name=files,proto3" json:"files,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1080,6 +1107,13 @@ func (x *Message) GetCursor() string {
 	return ""
 }
 
+func (x *Message) GetFiles() []*File {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
 type CreateTaskRequest struct {
 	state              protoimpl.MessageState `protogen:"open.v1"`
 	To                 string                 `protobuf:"bytes,1,opt,name=to,proto3" json:"to,omitempty"`
@@ -1095,7 +1129,11 @@ type CreateTaskRequest struct {
 	ParentId           string                 `protobuf:"bytes,11,opt,name=parent_id,json=parentId,proto3" json:"parent_id,omitempty"`
 	RemindAfterSeconds *int32                 `protobuf:"varint,12,opt,name=remind_after_seconds,json=remindAfterSeconds,proto3,oneof" json:"remind_after_seconds,omitempty"`
 	// Only checked here. The gateway does the waiting.
-	WaitSeconds   *int32 `protobuf:"varint,13,opt,name=wait_seconds,json=waitSeconds,proto3,oneof" json:"wait_seconds,omitempty"`
+	WaitSeconds *int32 `protobuf:"varint,13,opt,name=wait_seconds,json=waitSeconds,proto3,oneof" json:"wait_seconds,omitempty"`
+	// Ids of files that the caller can read.
+	Files []string `protobuf:"bytes,14,rep,name=files,proto3" json:"files,omitempty"`
+	// They add to the patterns of the template. A shared agent's offer alone sets those of a guest's task.
+	ExpectFiles   []string `protobuf:"bytes,15,rep,name=expect_files,json=expectFiles,proto3" json:"expect_files,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1219,6 +1257,20 @@ func (x *CreateTaskRequest) GetWaitSeconds() int32 {
 		return *x.WaitSeconds
 	}
 	return 0
+}
+
+func (x *CreateTaskRequest) GetFiles() []string {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+func (x *CreateTaskRequest) GetExpectFiles() []string {
+	if x != nil {
+		return x.ExpectFiles
+	}
+	return nil
 }
 
 type CreateTaskGroupRequest struct {
@@ -2042,10 +2094,12 @@ type GetTaskRequest struct {
 	Id        string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	Cursor    string                 `protobuf:"bytes,2,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	PageBytes *int32                 `protobuf:"varint,3,opt,name=page_bytes,json=pageBytes,proto3,oneof" json:"page_bytes,omitempty"`
-	// Either asks for a part of the result in place of the whole.
-	ResultOffset  *int32 `protobuf:"varint,4,opt,name=result_offset,json=resultOffset,proto3,oneof" json:"result_offset,omitempty"`
-	MaxBytes      *int32 `protobuf:"varint,5,opt,name=max_bytes,json=maxBytes,proto3,oneof" json:"max_bytes,omitempty"`
-	Call          *Call  `protobuf:"bytes,6,opt,name=call,proto3" json:"call,omitempty"`
+	// Either asks for a part of the result in place of the whole. With input_offset, max_bytes is about the input.
+	ResultOffset *int32 `protobuf:"varint,4,opt,name=result_offset,json=resultOffset,proto3,oneof" json:"result_offset,omitempty"`
+	MaxBytes     *int32 `protobuf:"varint,5,opt,name=max_bytes,json=maxBytes,proto3,oneof" json:"max_bytes,omitempty"`
+	Call         *Call  `protobuf:"bytes,6,opt,name=call,proto3" json:"call,omitempty"`
+	// Asks for a part of the input in place of the whole. It cannot go with result_offset.
+	InputOffset   *int32 `protobuf:"varint,7,opt,name=input_offset,json=inputOffset,proto3,oneof" json:"input_offset,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2122,6 +2176,13 @@ func (x *GetTaskRequest) GetCall() *Call {
 	return nil
 }
 
+func (x *GetTaskRequest) GetInputOffset() int32 {
+	if x != nil && x.InputOffset != nil {
+		return *x.InputOffset
+	}
+	return 0
+}
+
 type GetTaskResponse struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
 	Task       *Task                  `protobuf:"bytes,1,opt,name=task,proto3" json:"task,omitempty"`
@@ -2131,7 +2192,8 @@ type GetTaskResponse struct {
 	Progress   *Progress              `protobuf:"bytes,5,opt,name=progress,proto3" json:"progress,omitempty"`
 	Subtasks   []*Relative            `protobuf:"bytes,6,rep,name=subtasks,proto3" json:"subtasks,omitempty"`
 	// How many subtasks did not fit the page.
-	MoreSubtasks  int32 `protobuf:"varint,7,opt,name=more_subtasks,json=moreSubtasks,proto3" json:"more_subtasks,omitempty"`
+	MoreSubtasks  int32       `protobuf:"varint,7,opt,name=more_subtasks,json=moreSubtasks,proto3" json:"more_subtasks,omitempty"`
+	InputPart     *ResultPart `protobuf:"bytes,8,opt,name=input_part,json=inputPart,proto3" json:"input_part,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2215,6 +2277,13 @@ func (x *GetTaskResponse) GetMoreSubtasks() int32 {
 	return 0
 }
 
+func (x *GetTaskResponse) GetInputPart() *ResultPart {
+	if x != nil {
+		return x.InputPart
+	}
+	return nil
+}
+
 type ResultPart struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Text  string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
@@ -2274,6 +2343,7 @@ type CompleteTaskRequest struct {
 	Result        []byte                 `protobuf:"bytes,2,opt,name=result,proto3" json:"result,omitempty"`
 	ResultJson    string                 `protobuf:"bytes,3,opt,name=result_json,json=resultJson,proto3" json:"result_json,omitempty"`
 	LeaseId       string                 `protobuf:"bytes,4,opt,name=lease_id,json=leaseId,proto3" json:"lease_id,omitempty"`
+	Files         []string               `protobuf:"bytes,5,rep,name=files,proto3" json:"files,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2334,6 +2404,13 @@ func (x *CompleteTaskRequest) GetLeaseId() string {
 		return x.LeaseId
 	}
 	return ""
+}
+
+func (x *CompleteTaskRequest) GetFiles() []string {
+	if x != nil {
+		return x.Files
+	}
+	return nil
 }
 
 type CompleteTaskResponse struct {
@@ -2727,10 +2804,11 @@ func (x *ListTasksResponse) GetMore() bool {
 type SendMessageRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A person who writes in a thread may leave it empty, for the task's other party.
-	To             string `protobuf:"bytes,1,opt,name=to,proto3" json:"to,omitempty"`
-	Body           string `protobuf:"bytes,2,opt,name=body,proto3" json:"body,omitempty"`
-	TaskId         string `protobuf:"bytes,3,opt,name=task_id,json=taskId,proto3" json:"task_id,omitempty"`
-	IdempotencyKey string `protobuf:"bytes,4,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
+	To             string   `protobuf:"bytes,1,opt,name=to,proto3" json:"to,omitempty"`
+	Body           string   `protobuf:"bytes,2,opt,name=body,proto3" json:"body,omitempty"`
+	TaskId         string   `protobuf:"bytes,3,opt,name=task_id,json=taskId,proto3" json:"task_id,omitempty"`
+	IdempotencyKey string   `protobuf:"bytes,4,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
+	Files          []string `protobuf:"bytes,5,rep,name=files,proto3" json:"files,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
@@ -2791,6 +2869,13 @@ func (x *SendMessageRequest) GetIdempotencyKey() string {
 		return x.IdempotencyKey
 	}
 	return ""
+}
+
+func (x *SendMessageRequest) GetFiles() []string {
+	if x != nil {
+		return x.Files
+	}
+	return nil
 }
 
 type SendMessageResponse struct {
@@ -4143,7 +4228,7 @@ var File_replyslip_tasks_v1_tasks_proto protoreflect.FileDescriptor
 
 const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\n" +
-	"\x1ereplyslip/tasks/v1/tasks.proto\x12\x12replyslip.tasks.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x80\v\n" +
+	"\x1ereplyslip/tasks/v1/tasks.proto\x12\x12replyslip.tasks.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ereplyslip/tasks/v1/files.proto\"\x90\f\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04from\x18\x02 \x01(\tR\x04from\x12\x0e\n" +
@@ -4184,7 +4269,10 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\x04pool\x18\x1f \x01(\tH\x05R\x04pool\x88\x01\x01\x12'\n" +
 	"\x0funread_revision\x18  \x01(\x05R\x0eunreadRevision\x127\n" +
 	"\tclosed_by\x18( \x01(\v2\x1a.replyslip.tasks.v1.CloserR\bclosedBy\x12\x19\n" +
-	"\basked_by\x18) \x01(\tR\aaskedByB\v\n" +
+	"\basked_by\x18) \x01(\tR\aaskedBy\x12.\n" +
+	"\x05files\x18* \x03(\v2\x18.replyslip.tasks.v1.FileR\x05files\x12;\n" +
+	"\fresult_files\x18+ \x03(\v2\x18.replyslip.tasks.v1.FileR\vresultFiles\x12!\n" +
+	"\fexpect_files\x18, \x03(\tR\vexpectFilesB\v\n" +
 	"\t_questionB\x0e\n" +
 	"\f_fail_reasonB\f\n" +
 	"\n" +
@@ -4252,7 +4340,7 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\n" +
 	"to_address\x18\x02 \x01(\tR\ttoAddress\x12\x14\n" +
 	"\x05offer\x18\x03 \x01(\tR\x05offerB\x0e\n" +
-	"\f_from_handle\"\x92\x02\n" +
+	"\f_from_handle\"\xc2\x02\n" +
 	"\aMessage\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04from\x18\x02 \x01(\tR\x04from\x12\x0e\n" +
@@ -4263,9 +4351,11 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\atask_id\x18\a \x01(\tH\x00R\x06taskId\x88\x01\x01\x129\n" +
 	"\n" +
 	"created_at\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12\x16\n" +
-	"\x06cursor\x18\t \x01(\tR\x06cursorB\n" +
+	"\x06cursor\x18\t \x01(\tR\x06cursor\x12.\n" +
+	"\x05files\x18\n" +
+	" \x03(\v2\x18.replyslip.tasks.v1.FileR\x05filesB\n" +
 	"\n" +
-	"\b_task_id\"\x83\x04\n" +
+	"\b_task_id\"\xbc\x04\n" +
 	"\x11CreateTaskRequest\x12\x0e\n" +
 	"\x02to\x18\x01 \x01(\tR\x02to\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12 \n" +
@@ -4280,7 +4370,9 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	" \x01(\fR\x05input\x12\x1b\n" +
 	"\tparent_id\x18\v \x01(\tR\bparentId\x125\n" +
 	"\x14remind_after_seconds\x18\f \x01(\x05H\x01R\x12remindAfterSeconds\x88\x01\x01\x12&\n" +
-	"\fwait_seconds\x18\r \x01(\x05H\x02R\vwaitSeconds\x88\x01\x01B\x13\n" +
+	"\fwait_seconds\x18\r \x01(\x05H\x02R\vwaitSeconds\x88\x01\x01\x12\x14\n" +
+	"\x05files\x18\x0e \x03(\tR\x05files\x12!\n" +
+	"\fexpect_files\x18\x0f \x03(\tR\vexpectFilesB\x13\n" +
 	"\x11_deadline_secondsB\x17\n" +
 	"\x15_remind_after_secondsB\x0f\n" +
 	"\r_wait_seconds\"\xcc\x01\n" +
@@ -4345,7 +4437,7 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\x10MarkReadResponse\"^\n" +
 	"\x12CreateTaskResponse\x12,\n" +
 	"\x04task\x18\x01 \x01(\v2\x18.replyslip.tasks.v1.TaskR\x04task\x12\x1a\n" +
-	"\breplayed\x18\x02 \x01(\bR\breplayed\"\x85\x02\n" +
+	"\breplayed\x18\x02 \x01(\bR\breplayed\"\xbe\x02\n" +
 	"\x0eGetTaskRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06cursor\x18\x02 \x01(\tR\x06cursor\x12\"\n" +
@@ -4353,11 +4445,13 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"page_bytes\x18\x03 \x01(\x05H\x00R\tpageBytes\x88\x01\x01\x12(\n" +
 	"\rresult_offset\x18\x04 \x01(\x05H\x01R\fresultOffset\x88\x01\x01\x12 \n" +
 	"\tmax_bytes\x18\x05 \x01(\x05H\x02R\bmaxBytes\x88\x01\x01\x12,\n" +
-	"\x04call\x18\x06 \x01(\v2\x18.replyslip.tasks.v1.CallR\x04callB\r\n" +
+	"\x04call\x18\x06 \x01(\v2\x18.replyslip.tasks.v1.CallR\x04call\x12&\n" +
+	"\finput_offset\x18\a \x01(\x05H\x03R\vinputOffset\x88\x01\x01B\r\n" +
 	"\v_page_bytesB\x10\n" +
 	"\x0e_result_offsetB\f\n" +
 	"\n" +
-	"_max_bytes\"\xe6\x02\n" +
+	"_max_bytesB\x0f\n" +
+	"\r_input_offset\"\xa5\x03\n" +
 	"\x0fGetTaskResponse\x12,\n" +
 	"\x04task\x18\x01 \x01(\v2\x18.replyslip.tasks.v1.TaskR\x04task\x127\n" +
 	"\bmessages\x18\x02 \x03(\v2\x1b.replyslip.tasks.v1.MessageR\bmessages\x12\x12\n" +
@@ -4366,19 +4460,22 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"resultPart\x128\n" +
 	"\bprogress\x18\x05 \x01(\v2\x1c.replyslip.tasks.v1.ProgressR\bprogress\x128\n" +
 	"\bsubtasks\x18\x06 \x03(\v2\x1c.replyslip.tasks.v1.RelativeR\bsubtasks\x12#\n" +
-	"\rmore_subtasks\x18\a \x01(\x05R\fmoreSubtasks\"V\n" +
+	"\rmore_subtasks\x18\a \x01(\x05R\fmoreSubtasks\x12=\n" +
+	"\n" +
+	"input_part\x18\b \x01(\v2\x1e.replyslip.tasks.v1.ResultPartR\tinputPart\"V\n" +
 	"\n" +
 	"ResultPart\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12$\n" +
 	"\vnext_offset\x18\x02 \x01(\x05H\x00R\n" +
 	"nextOffset\x88\x01\x01B\x0e\n" +
-	"\f_next_offset\"y\n" +
+	"\f_next_offset\"\x8f\x01\n" +
 	"\x13CompleteTaskRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06result\x18\x02 \x01(\fR\x06result\x12\x1f\n" +
 	"\vresult_json\x18\x03 \x01(\tR\n" +
 	"resultJson\x12\x19\n" +
-	"\blease_id\x18\x04 \x01(\tR\aleaseId\"`\n" +
+	"\blease_id\x18\x04 \x01(\tR\aleaseId\x12\x14\n" +
+	"\x05files\x18\x05 \x03(\tR\x05files\"`\n" +
 	"\x14CompleteTaskResponse\x12,\n" +
 	"\x04task\x18\x01 \x01(\v2\x18.replyslip.tasks.v1.TaskR\x04task\x12\x1a\n" +
 	"\breplayed\x18\x02 \x01(\bR\breplayed\"S\n" +
@@ -4405,12 +4502,13 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\v_page_bytes\"W\n" +
 	"\x11ListTasksResponse\x12.\n" +
 	"\x05tasks\x18\x01 \x03(\v2\x18.replyslip.tasks.v1.TaskR\x05tasks\x12\x12\n" +
-	"\x04more\x18\x02 \x01(\bR\x04more\"z\n" +
+	"\x04more\x18\x02 \x01(\bR\x04more\"\x90\x01\n" +
 	"\x12SendMessageRequest\x12\x0e\n" +
 	"\x02to\x18\x01 \x01(\tR\x02to\x12\x12\n" +
 	"\x04body\x18\x02 \x01(\tR\x04body\x12\x17\n" +
 	"\atask_id\x18\x03 \x01(\tR\x06taskId\x12'\n" +
-	"\x0fidempotency_key\x18\x04 \x01(\tR\x0eidempotencyKey\"h\n" +
+	"\x0fidempotency_key\x18\x04 \x01(\tR\x0eidempotencyKey\x12\x14\n" +
+	"\x05files\x18\x05 \x03(\tR\x05files\"h\n" +
 	"\x13SendMessageResponse\x125\n" +
 	"\amessage\x18\x01 \x01(\v2\x1b.replyslip.tasks.v1.MessageR\amessage\x12\x1a\n" +
 	"\breplayed\x18\x02 \x01(\bR\breplayed\"\x8e\x01\n" +
@@ -4608,6 +4706,7 @@ var file_replyslip_tasks_v1_tasks_proto_goTypes = []any{
 	(*DeleteReadMessagesResponse)(nil), // 60: replyslip.tasks.v1.DeleteReadMessagesResponse
 	nil,                                // 61: replyslip.tasks.v1.MarkReadRequest.RevisionsEntry
 	(*timestamppb.Timestamp)(nil),      // 62: google.protobuf.Timestamp
+	(*File)(nil),                       // 63: replyslip.tasks.v1.File
 }
 var file_replyslip_tasks_v1_tasks_proto_depIdxs = []int32{
 	62, // 0: replyslip.tasks.v1.Task.created_at:type_name -> google.protobuf.Timestamp
@@ -4621,104 +4720,108 @@ var file_replyslip_tasks_v1_tasks_proto_depIdxs = []int32{
 	62, // 8: replyslip.tasks.v1.Task.stalled_at:type_name -> google.protobuf.Timestamp
 	62, // 9: replyslip.tasks.v1.Task.lease_expires_at:type_name -> google.protobuf.Timestamp
 	1,  // 10: replyslip.tasks.v1.Task.closed_by:type_name -> replyslip.tasks.v1.Closer
-	62, // 11: replyslip.tasks.v1.Progress.since:type_name -> google.protobuf.Timestamp
-	62, // 12: replyslip.tasks.v1.Group.created_at:type_name -> google.protobuf.Timestamp
-	62, // 13: replyslip.tasks.v1.Group.settled_at:type_name -> google.protobuf.Timestamp
-	5,  // 14: replyslip.tasks.v1.Group.tally:type_name -> replyslip.tasks.v1.TallyEntry
-	62, // 15: replyslip.tasks.v1.TimelineEntry.at:type_name -> google.protobuf.Timestamp
-	62, // 16: replyslip.tasks.v1.Answer.asked_at:type_name -> google.protobuf.Timestamp
-	62, // 17: replyslip.tasks.v1.Answer.answered_at:type_name -> google.protobuf.Timestamp
-	62, // 18: replyslip.tasks.v1.Message.created_at:type_name -> google.protobuf.Timestamp
-	10, // 19: replyslip.tasks.v1.CreateTaskGroupRequest.task:type_name -> replyslip.tasks.v1.CreateTaskRequest
-	4,  // 20: replyslip.tasks.v1.CreateTaskGroupResponse.group:type_name -> replyslip.tasks.v1.Group
-	0,  // 21: replyslip.tasks.v1.CreateTaskGroupResponse.tasks:type_name -> replyslip.tasks.v1.Task
-	0,  // 22: replyslip.tasks.v1.ClaimTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	15, // 23: replyslip.tasks.v1.WaitRequest.call:type_name -> replyslip.tasks.v1.Call
-	20, // 24: replyslip.tasks.v1.WaitResponse.news:type_name -> replyslip.tasks.v1.News
-	4,  // 25: replyslip.tasks.v1.WaitResponse.group:type_name -> replyslip.tasks.v1.Group
-	0,  // 26: replyslip.tasks.v1.News.task:type_name -> replyslip.tasks.v1.Task
-	9,  // 27: replyslip.tasks.v1.News.message:type_name -> replyslip.tasks.v1.Message
-	61, // 28: replyslip.tasks.v1.MarkReadRequest.revisions:type_name -> replyslip.tasks.v1.MarkReadRequest.RevisionsEntry
-	15, // 29: replyslip.tasks.v1.MarkReadRequest.call:type_name -> replyslip.tasks.v1.Call
-	0,  // 30: replyslip.tasks.v1.CreateTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	15, // 31: replyslip.tasks.v1.GetTaskRequest.call:type_name -> replyslip.tasks.v1.Call
-	0,  // 32: replyslip.tasks.v1.GetTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	9,  // 33: replyslip.tasks.v1.GetTaskResponse.messages:type_name -> replyslip.tasks.v1.Message
-	26, // 34: replyslip.tasks.v1.GetTaskResponse.result_part:type_name -> replyslip.tasks.v1.ResultPart
-	2,  // 35: replyslip.tasks.v1.GetTaskResponse.progress:type_name -> replyslip.tasks.v1.Progress
-	3,  // 36: replyslip.tasks.v1.GetTaskResponse.subtasks:type_name -> replyslip.tasks.v1.Relative
-	0,  // 37: replyslip.tasks.v1.CompleteTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	0,  // 38: replyslip.tasks.v1.AskResponse.task:type_name -> replyslip.tasks.v1.Task
-	0,  // 39: replyslip.tasks.v1.FailTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	0,  // 40: replyslip.tasks.v1.ListTasksResponse.tasks:type_name -> replyslip.tasks.v1.Task
-	9,  // 41: replyslip.tasks.v1.SendMessageResponse.message:type_name -> replyslip.tasks.v1.Message
-	15, // 42: replyslip.tasks.v1.ListMessagesRequest.call:type_name -> replyslip.tasks.v1.Call
-	9,  // 43: replyslip.tasks.v1.ListMessagesResponse.messages:type_name -> replyslip.tasks.v1.Message
-	0,  // 44: replyslip.tasks.v1.AnswerTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	0,  // 45: replyslip.tasks.v1.CancelTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	0,  // 46: replyslip.tasks.v1.ListInboxResponse.tasks:type_name -> replyslip.tasks.v1.Task
-	9,  // 47: replyslip.tasks.v1.ListInboxResponse.messages:type_name -> replyslip.tasks.v1.Message
-	0,  // 48: replyslip.tasks.v1.ListWorkspaceTasksResponse.tasks:type_name -> replyslip.tasks.v1.Task
-	0,  // 49: replyslip.tasks.v1.GetWorkspaceTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	9,  // 50: replyslip.tasks.v1.GetWorkspaceTaskResponse.messages:type_name -> replyslip.tasks.v1.Message
-	2,  // 51: replyslip.tasks.v1.GetWorkspaceTaskResponse.progress:type_name -> replyslip.tasks.v1.Progress
-	3,  // 52: replyslip.tasks.v1.GetWorkspaceTaskResponse.subtasks:type_name -> replyslip.tasks.v1.Relative
-	4,  // 53: replyslip.tasks.v1.GetWorkspaceTaskResponse.group:type_name -> replyslip.tasks.v1.Group
-	3,  // 54: replyslip.tasks.v1.GetWorkspaceTaskResponse.group_tasks:type_name -> replyslip.tasks.v1.Relative
-	6,  // 55: replyslip.tasks.v1.GetWorkspaceTaskResponse.timeline:type_name -> replyslip.tasks.v1.TimelineEntry
-	10, // 56: replyslip.tasks.v1.TaskService.CreateTask:input_type -> replyslip.tasks.v1.CreateTaskRequest
-	11, // 57: replyslip.tasks.v1.TaskService.CreateTaskGroup:input_type -> replyslip.tasks.v1.CreateTaskGroupRequest
-	13, // 58: replyslip.tasks.v1.TaskService.ClaimTask:input_type -> replyslip.tasks.v1.ClaimTaskRequest
-	18, // 59: replyslip.tasks.v1.TaskService.Wait:input_type -> replyslip.tasks.v1.WaitRequest
-	21, // 60: replyslip.tasks.v1.TaskService.MarkRead:input_type -> replyslip.tasks.v1.MarkReadRequest
-	16, // 61: replyslip.tasks.v1.TaskService.CancelCall:input_type -> replyslip.tasks.v1.CancelCallRequest
-	24, // 62: replyslip.tasks.v1.TaskService.GetTask:input_type -> replyslip.tasks.v1.GetTaskRequest
-	27, // 63: replyslip.tasks.v1.TaskService.CompleteTask:input_type -> replyslip.tasks.v1.CompleteTaskRequest
-	29, // 64: replyslip.tasks.v1.TaskService.Ask:input_type -> replyslip.tasks.v1.AskRequest
-	31, // 65: replyslip.tasks.v1.TaskService.FailTask:input_type -> replyslip.tasks.v1.FailTaskRequest
-	33, // 66: replyslip.tasks.v1.TaskService.ListTasks:input_type -> replyslip.tasks.v1.ListTasksRequest
-	35, // 67: replyslip.tasks.v1.TaskService.SendMessage:input_type -> replyslip.tasks.v1.SendMessageRequest
-	37, // 68: replyslip.tasks.v1.TaskService.ListMessages:input_type -> replyslip.tasks.v1.ListMessagesRequest
-	39, // 69: replyslip.tasks.v1.TaskService.AnswerTask:input_type -> replyslip.tasks.v1.AnswerTaskRequest
-	41, // 70: replyslip.tasks.v1.TaskService.CancelTask:input_type -> replyslip.tasks.v1.CancelTaskRequest
-	43, // 71: replyslip.tasks.v1.TaskService.ListInbox:input_type -> replyslip.tasks.v1.ListInboxRequest
-	45, // 72: replyslip.tasks.v1.TaskService.CountInbox:input_type -> replyslip.tasks.v1.CountInboxRequest
-	47, // 73: replyslip.tasks.v1.TaskService.MarkTaskRead:input_type -> replyslip.tasks.v1.MarkTaskReadRequest
-	49, // 74: replyslip.tasks.v1.TaskService.DismissMessage:input_type -> replyslip.tasks.v1.DismissMessageRequest
-	51, // 75: replyslip.tasks.v1.TaskService.CountMemberTasks:input_type -> replyslip.tasks.v1.CountMemberTasksRequest
-	53, // 76: replyslip.tasks.v1.TaskService.ListWorkspaceTasks:input_type -> replyslip.tasks.v1.ListWorkspaceTasksRequest
-	55, // 77: replyslip.tasks.v1.TaskService.GetWorkspaceTask:input_type -> replyslip.tasks.v1.GetWorkspaceTaskRequest
-	57, // 78: replyslip.tasks.v1.TaskService.DeleteTask:input_type -> replyslip.tasks.v1.DeleteTaskRequest
-	59, // 79: replyslip.tasks.v1.TaskService.DeleteReadMessages:input_type -> replyslip.tasks.v1.DeleteReadMessagesRequest
-	23, // 80: replyslip.tasks.v1.TaskService.CreateTask:output_type -> replyslip.tasks.v1.CreateTaskResponse
-	12, // 81: replyslip.tasks.v1.TaskService.CreateTaskGroup:output_type -> replyslip.tasks.v1.CreateTaskGroupResponse
-	14, // 82: replyslip.tasks.v1.TaskService.ClaimTask:output_type -> replyslip.tasks.v1.ClaimTaskResponse
-	19, // 83: replyslip.tasks.v1.TaskService.Wait:output_type -> replyslip.tasks.v1.WaitResponse
-	22, // 84: replyslip.tasks.v1.TaskService.MarkRead:output_type -> replyslip.tasks.v1.MarkReadResponse
-	17, // 85: replyslip.tasks.v1.TaskService.CancelCall:output_type -> replyslip.tasks.v1.CancelCallResponse
-	25, // 86: replyslip.tasks.v1.TaskService.GetTask:output_type -> replyslip.tasks.v1.GetTaskResponse
-	28, // 87: replyslip.tasks.v1.TaskService.CompleteTask:output_type -> replyslip.tasks.v1.CompleteTaskResponse
-	30, // 88: replyslip.tasks.v1.TaskService.Ask:output_type -> replyslip.tasks.v1.AskResponse
-	32, // 89: replyslip.tasks.v1.TaskService.FailTask:output_type -> replyslip.tasks.v1.FailTaskResponse
-	34, // 90: replyslip.tasks.v1.TaskService.ListTasks:output_type -> replyslip.tasks.v1.ListTasksResponse
-	36, // 91: replyslip.tasks.v1.TaskService.SendMessage:output_type -> replyslip.tasks.v1.SendMessageResponse
-	38, // 92: replyslip.tasks.v1.TaskService.ListMessages:output_type -> replyslip.tasks.v1.ListMessagesResponse
-	40, // 93: replyslip.tasks.v1.TaskService.AnswerTask:output_type -> replyslip.tasks.v1.AnswerTaskResponse
-	42, // 94: replyslip.tasks.v1.TaskService.CancelTask:output_type -> replyslip.tasks.v1.CancelTaskResponse
-	44, // 95: replyslip.tasks.v1.TaskService.ListInbox:output_type -> replyslip.tasks.v1.ListInboxResponse
-	46, // 96: replyslip.tasks.v1.TaskService.CountInbox:output_type -> replyslip.tasks.v1.CountInboxResponse
-	48, // 97: replyslip.tasks.v1.TaskService.MarkTaskRead:output_type -> replyslip.tasks.v1.MarkTaskReadResponse
-	50, // 98: replyslip.tasks.v1.TaskService.DismissMessage:output_type -> replyslip.tasks.v1.DismissMessageResponse
-	52, // 99: replyslip.tasks.v1.TaskService.CountMemberTasks:output_type -> replyslip.tasks.v1.CountMemberTasksResponse
-	54, // 100: replyslip.tasks.v1.TaskService.ListWorkspaceTasks:output_type -> replyslip.tasks.v1.ListWorkspaceTasksResponse
-	56, // 101: replyslip.tasks.v1.TaskService.GetWorkspaceTask:output_type -> replyslip.tasks.v1.GetWorkspaceTaskResponse
-	58, // 102: replyslip.tasks.v1.TaskService.DeleteTask:output_type -> replyslip.tasks.v1.DeleteTaskResponse
-	60, // 103: replyslip.tasks.v1.TaskService.DeleteReadMessages:output_type -> replyslip.tasks.v1.DeleteReadMessagesResponse
-	80, // [80:104] is the sub-list for method output_type
-	56, // [56:80] is the sub-list for method input_type
-	56, // [56:56] is the sub-list for extension type_name
-	56, // [56:56] is the sub-list for extension extendee
-	0,  // [0:56] is the sub-list for field type_name
+	63, // 11: replyslip.tasks.v1.Task.files:type_name -> replyslip.tasks.v1.File
+	63, // 12: replyslip.tasks.v1.Task.result_files:type_name -> replyslip.tasks.v1.File
+	62, // 13: replyslip.tasks.v1.Progress.since:type_name -> google.protobuf.Timestamp
+	62, // 14: replyslip.tasks.v1.Group.created_at:type_name -> google.protobuf.Timestamp
+	62, // 15: replyslip.tasks.v1.Group.settled_at:type_name -> google.protobuf.Timestamp
+	5,  // 16: replyslip.tasks.v1.Group.tally:type_name -> replyslip.tasks.v1.TallyEntry
+	62, // 17: replyslip.tasks.v1.TimelineEntry.at:type_name -> google.protobuf.Timestamp
+	62, // 18: replyslip.tasks.v1.Answer.asked_at:type_name -> google.protobuf.Timestamp
+	62, // 19: replyslip.tasks.v1.Answer.answered_at:type_name -> google.protobuf.Timestamp
+	62, // 20: replyslip.tasks.v1.Message.created_at:type_name -> google.protobuf.Timestamp
+	63, // 21: replyslip.tasks.v1.Message.files:type_name -> replyslip.tasks.v1.File
+	10, // 22: replyslip.tasks.v1.CreateTaskGroupRequest.task:type_name -> replyslip.tasks.v1.CreateTaskRequest
+	4,  // 23: replyslip.tasks.v1.CreateTaskGroupResponse.group:type_name -> replyslip.tasks.v1.Group
+	0,  // 24: replyslip.tasks.v1.CreateTaskGroupResponse.tasks:type_name -> replyslip.tasks.v1.Task
+	0,  // 25: replyslip.tasks.v1.ClaimTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	15, // 26: replyslip.tasks.v1.WaitRequest.call:type_name -> replyslip.tasks.v1.Call
+	20, // 27: replyslip.tasks.v1.WaitResponse.news:type_name -> replyslip.tasks.v1.News
+	4,  // 28: replyslip.tasks.v1.WaitResponse.group:type_name -> replyslip.tasks.v1.Group
+	0,  // 29: replyslip.tasks.v1.News.task:type_name -> replyslip.tasks.v1.Task
+	9,  // 30: replyslip.tasks.v1.News.message:type_name -> replyslip.tasks.v1.Message
+	61, // 31: replyslip.tasks.v1.MarkReadRequest.revisions:type_name -> replyslip.tasks.v1.MarkReadRequest.RevisionsEntry
+	15, // 32: replyslip.tasks.v1.MarkReadRequest.call:type_name -> replyslip.tasks.v1.Call
+	0,  // 33: replyslip.tasks.v1.CreateTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	15, // 34: replyslip.tasks.v1.GetTaskRequest.call:type_name -> replyslip.tasks.v1.Call
+	0,  // 35: replyslip.tasks.v1.GetTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	9,  // 36: replyslip.tasks.v1.GetTaskResponse.messages:type_name -> replyslip.tasks.v1.Message
+	26, // 37: replyslip.tasks.v1.GetTaskResponse.result_part:type_name -> replyslip.tasks.v1.ResultPart
+	2,  // 38: replyslip.tasks.v1.GetTaskResponse.progress:type_name -> replyslip.tasks.v1.Progress
+	3,  // 39: replyslip.tasks.v1.GetTaskResponse.subtasks:type_name -> replyslip.tasks.v1.Relative
+	26, // 40: replyslip.tasks.v1.GetTaskResponse.input_part:type_name -> replyslip.tasks.v1.ResultPart
+	0,  // 41: replyslip.tasks.v1.CompleteTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	0,  // 42: replyslip.tasks.v1.AskResponse.task:type_name -> replyslip.tasks.v1.Task
+	0,  // 43: replyslip.tasks.v1.FailTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	0,  // 44: replyslip.tasks.v1.ListTasksResponse.tasks:type_name -> replyslip.tasks.v1.Task
+	9,  // 45: replyslip.tasks.v1.SendMessageResponse.message:type_name -> replyslip.tasks.v1.Message
+	15, // 46: replyslip.tasks.v1.ListMessagesRequest.call:type_name -> replyslip.tasks.v1.Call
+	9,  // 47: replyslip.tasks.v1.ListMessagesResponse.messages:type_name -> replyslip.tasks.v1.Message
+	0,  // 48: replyslip.tasks.v1.AnswerTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	0,  // 49: replyslip.tasks.v1.CancelTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	0,  // 50: replyslip.tasks.v1.ListInboxResponse.tasks:type_name -> replyslip.tasks.v1.Task
+	9,  // 51: replyslip.tasks.v1.ListInboxResponse.messages:type_name -> replyslip.tasks.v1.Message
+	0,  // 52: replyslip.tasks.v1.ListWorkspaceTasksResponse.tasks:type_name -> replyslip.tasks.v1.Task
+	0,  // 53: replyslip.tasks.v1.GetWorkspaceTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	9,  // 54: replyslip.tasks.v1.GetWorkspaceTaskResponse.messages:type_name -> replyslip.tasks.v1.Message
+	2,  // 55: replyslip.tasks.v1.GetWorkspaceTaskResponse.progress:type_name -> replyslip.tasks.v1.Progress
+	3,  // 56: replyslip.tasks.v1.GetWorkspaceTaskResponse.subtasks:type_name -> replyslip.tasks.v1.Relative
+	4,  // 57: replyslip.tasks.v1.GetWorkspaceTaskResponse.group:type_name -> replyslip.tasks.v1.Group
+	3,  // 58: replyslip.tasks.v1.GetWorkspaceTaskResponse.group_tasks:type_name -> replyslip.tasks.v1.Relative
+	6,  // 59: replyslip.tasks.v1.GetWorkspaceTaskResponse.timeline:type_name -> replyslip.tasks.v1.TimelineEntry
+	10, // 60: replyslip.tasks.v1.TaskService.CreateTask:input_type -> replyslip.tasks.v1.CreateTaskRequest
+	11, // 61: replyslip.tasks.v1.TaskService.CreateTaskGroup:input_type -> replyslip.tasks.v1.CreateTaskGroupRequest
+	13, // 62: replyslip.tasks.v1.TaskService.ClaimTask:input_type -> replyslip.tasks.v1.ClaimTaskRequest
+	18, // 63: replyslip.tasks.v1.TaskService.Wait:input_type -> replyslip.tasks.v1.WaitRequest
+	21, // 64: replyslip.tasks.v1.TaskService.MarkRead:input_type -> replyslip.tasks.v1.MarkReadRequest
+	16, // 65: replyslip.tasks.v1.TaskService.CancelCall:input_type -> replyslip.tasks.v1.CancelCallRequest
+	24, // 66: replyslip.tasks.v1.TaskService.GetTask:input_type -> replyslip.tasks.v1.GetTaskRequest
+	27, // 67: replyslip.tasks.v1.TaskService.CompleteTask:input_type -> replyslip.tasks.v1.CompleteTaskRequest
+	29, // 68: replyslip.tasks.v1.TaskService.Ask:input_type -> replyslip.tasks.v1.AskRequest
+	31, // 69: replyslip.tasks.v1.TaskService.FailTask:input_type -> replyslip.tasks.v1.FailTaskRequest
+	33, // 70: replyslip.tasks.v1.TaskService.ListTasks:input_type -> replyslip.tasks.v1.ListTasksRequest
+	35, // 71: replyslip.tasks.v1.TaskService.SendMessage:input_type -> replyslip.tasks.v1.SendMessageRequest
+	37, // 72: replyslip.tasks.v1.TaskService.ListMessages:input_type -> replyslip.tasks.v1.ListMessagesRequest
+	39, // 73: replyslip.tasks.v1.TaskService.AnswerTask:input_type -> replyslip.tasks.v1.AnswerTaskRequest
+	41, // 74: replyslip.tasks.v1.TaskService.CancelTask:input_type -> replyslip.tasks.v1.CancelTaskRequest
+	43, // 75: replyslip.tasks.v1.TaskService.ListInbox:input_type -> replyslip.tasks.v1.ListInboxRequest
+	45, // 76: replyslip.tasks.v1.TaskService.CountInbox:input_type -> replyslip.tasks.v1.CountInboxRequest
+	47, // 77: replyslip.tasks.v1.TaskService.MarkTaskRead:input_type -> replyslip.tasks.v1.MarkTaskReadRequest
+	49, // 78: replyslip.tasks.v1.TaskService.DismissMessage:input_type -> replyslip.tasks.v1.DismissMessageRequest
+	51, // 79: replyslip.tasks.v1.TaskService.CountMemberTasks:input_type -> replyslip.tasks.v1.CountMemberTasksRequest
+	53, // 80: replyslip.tasks.v1.TaskService.ListWorkspaceTasks:input_type -> replyslip.tasks.v1.ListWorkspaceTasksRequest
+	55, // 81: replyslip.tasks.v1.TaskService.GetWorkspaceTask:input_type -> replyslip.tasks.v1.GetWorkspaceTaskRequest
+	57, // 82: replyslip.tasks.v1.TaskService.DeleteTask:input_type -> replyslip.tasks.v1.DeleteTaskRequest
+	59, // 83: replyslip.tasks.v1.TaskService.DeleteReadMessages:input_type -> replyslip.tasks.v1.DeleteReadMessagesRequest
+	23, // 84: replyslip.tasks.v1.TaskService.CreateTask:output_type -> replyslip.tasks.v1.CreateTaskResponse
+	12, // 85: replyslip.tasks.v1.TaskService.CreateTaskGroup:output_type -> replyslip.tasks.v1.CreateTaskGroupResponse
+	14, // 86: replyslip.tasks.v1.TaskService.ClaimTask:output_type -> replyslip.tasks.v1.ClaimTaskResponse
+	19, // 87: replyslip.tasks.v1.TaskService.Wait:output_type -> replyslip.tasks.v1.WaitResponse
+	22, // 88: replyslip.tasks.v1.TaskService.MarkRead:output_type -> replyslip.tasks.v1.MarkReadResponse
+	17, // 89: replyslip.tasks.v1.TaskService.CancelCall:output_type -> replyslip.tasks.v1.CancelCallResponse
+	25, // 90: replyslip.tasks.v1.TaskService.GetTask:output_type -> replyslip.tasks.v1.GetTaskResponse
+	28, // 91: replyslip.tasks.v1.TaskService.CompleteTask:output_type -> replyslip.tasks.v1.CompleteTaskResponse
+	30, // 92: replyslip.tasks.v1.TaskService.Ask:output_type -> replyslip.tasks.v1.AskResponse
+	32, // 93: replyslip.tasks.v1.TaskService.FailTask:output_type -> replyslip.tasks.v1.FailTaskResponse
+	34, // 94: replyslip.tasks.v1.TaskService.ListTasks:output_type -> replyslip.tasks.v1.ListTasksResponse
+	36, // 95: replyslip.tasks.v1.TaskService.SendMessage:output_type -> replyslip.tasks.v1.SendMessageResponse
+	38, // 96: replyslip.tasks.v1.TaskService.ListMessages:output_type -> replyslip.tasks.v1.ListMessagesResponse
+	40, // 97: replyslip.tasks.v1.TaskService.AnswerTask:output_type -> replyslip.tasks.v1.AnswerTaskResponse
+	42, // 98: replyslip.tasks.v1.TaskService.CancelTask:output_type -> replyslip.tasks.v1.CancelTaskResponse
+	44, // 99: replyslip.tasks.v1.TaskService.ListInbox:output_type -> replyslip.tasks.v1.ListInboxResponse
+	46, // 100: replyslip.tasks.v1.TaskService.CountInbox:output_type -> replyslip.tasks.v1.CountInboxResponse
+	48, // 101: replyslip.tasks.v1.TaskService.MarkTaskRead:output_type -> replyslip.tasks.v1.MarkTaskReadResponse
+	50, // 102: replyslip.tasks.v1.TaskService.DismissMessage:output_type -> replyslip.tasks.v1.DismissMessageResponse
+	52, // 103: replyslip.tasks.v1.TaskService.CountMemberTasks:output_type -> replyslip.tasks.v1.CountMemberTasksResponse
+	54, // 104: replyslip.tasks.v1.TaskService.ListWorkspaceTasks:output_type -> replyslip.tasks.v1.ListWorkspaceTasksResponse
+	56, // 105: replyslip.tasks.v1.TaskService.GetWorkspaceTask:output_type -> replyslip.tasks.v1.GetWorkspaceTaskResponse
+	58, // 106: replyslip.tasks.v1.TaskService.DeleteTask:output_type -> replyslip.tasks.v1.DeleteTaskResponse
+	60, // 107: replyslip.tasks.v1.TaskService.DeleteReadMessages:output_type -> replyslip.tasks.v1.DeleteReadMessagesResponse
+	84, // [84:108] is the sub-list for method output_type
+	60, // [60:84] is the sub-list for method input_type
+	60, // [60:60] is the sub-list for extension type_name
+	60, // [60:60] is the sub-list for extension extendee
+	0,  // [0:60] is the sub-list for field type_name
 }
 
 func init() { file_replyslip_tasks_v1_tasks_proto_init() }
@@ -4726,6 +4829,7 @@ func file_replyslip_tasks_v1_tasks_proto_init() {
 	if File_replyslip_tasks_v1_tasks_proto != nil {
 		return
 	}
+	file_replyslip_tasks_v1_files_proto_init()
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[0].OneofWrappers = []any{}
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[3].OneofWrappers = []any{}
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[4].OneofWrappers = []any{}

@@ -30,6 +30,7 @@ type Template struct {
 	InputSchema   []byte                 `protobuf:"bytes,4,opt,name=input_schema,json=inputSchema,proto3" json:"input_schema,omitempty"`
 	CreatedAt     *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	UpdatedAt     *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
+	ExpectFiles   []string               `protobuf:"bytes,7,rep,name=expect_files,json=expectFiles,proto3" json:"expect_files,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -106,12 +107,20 @@ func (x *Template) GetUpdatedAt() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Template) GetExpectFiles() []string {
+	if x != nil {
+		return x.ExpectFiles
+	}
+	return nil
+}
+
 type SaveTemplateRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Description   string                 `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
 	ResultSchema  []byte                 `protobuf:"bytes,3,opt,name=result_schema,json=resultSchema,proto3" json:"result_schema,omitempty"`
 	InputSchema   []byte                 `protobuf:"bytes,4,opt,name=input_schema,json=inputSchema,proto3" json:"input_schema,omitempty"`
+	ExpectFiles   []string               `protobuf:"bytes,5,rep,name=expect_files,json=expectFiles,proto3" json:"expect_files,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -170,6 +179,13 @@ func (x *SaveTemplateRequest) GetResultSchema() []byte {
 func (x *SaveTemplateRequest) GetInputSchema() []byte {
 	if x != nil {
 		return x.InputSchema
+	}
+	return nil
+}
+
+func (x *SaveTemplateRequest) GetExpectFiles() []string {
+	if x != nil {
+		return x.ExpectFiles
 	}
 	return nil
 }
@@ -494,7 +510,7 @@ var File_replyslip_tasks_v1_templates_proto protoreflect.FileDescriptor
 
 const file_replyslip_tasks_v1_templates_proto_rawDesc = "" +
 	"\n" +
-	"\"replyslip/tasks/v1/templates.proto\x12\x12replyslip.tasks.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfe\x01\n" +
+	"\"replyslip/tasks/v1/templates.proto\x12\x12replyslip.tasks.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa1\x02\n" +
 	"\bTemplate\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12#\n" +
@@ -503,12 +519,14 @@ const file_replyslip_tasks_v1_templates_proto_rawDesc = "" +
 	"\n" +
 	"created_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n" +
 	"\n" +
-	"updated_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tupdatedAt\"\x93\x01\n" +
+	"updated_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tupdatedAt\x12!\n" +
+	"\fexpect_files\x18\a \x03(\tR\vexpectFiles\"\xb6\x01\n" +
 	"\x13SaveTemplateRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12#\n" +
 	"\rresult_schema\x18\x03 \x01(\fR\fresultSchema\x12!\n" +
-	"\finput_schema\x18\x04 \x01(\fR\vinputSchema\"P\n" +
+	"\finput_schema\x18\x04 \x01(\fR\vinputSchema\x12!\n" +
+	"\fexpect_files\x18\x05 \x03(\tR\vexpectFiles\"P\n" +
 	"\x14SaveTemplateResponse\x128\n" +
 	"\btemplate\x18\x01 \x01(\v2\x1c.replyslip.tasks.v1.TemplateR\btemplate\"(\n" +
 	"\x12GetTemplateRequest\x12\x12\n" +
