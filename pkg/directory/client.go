@@ -28,6 +28,8 @@ type Client struct {
 type credential struct {
 	kind   principal.Kind
 	secret string
+	// hash stands in for the secret.
+	hash string
 }
 
 type sharedAddress struct {
@@ -54,6 +56,12 @@ func (c *Client) Authenticate(ctx context.Context, kind principal.Kind, secret s
 		return c.AuthenticateSender(ctx, secret, "")
 	}
 	return c.authenticateAlone(ctx, credential{kind: kind, secret: secret})
+}
+
+// AuthenticateHash is Authenticate for the SHA-256 of a secret. That proves nothing by itself, so the hash must come
+// from where only the secret's holder could have had it put, such as a signed URL.
+func (c *Client) AuthenticateHash(ctx context.Context, kind principal.Kind, hash []byte) (*principal.Principal, error) {
+	return c.authenticateAlone(ctx, credential{kind: kind, hash: string(hash)})
 }
 
 // AuthenticateSender is Authenticate for the key of an agent that is about to send to the named agent, if any.
@@ -89,7 +97,12 @@ func (c *Client) AuthenticateSender(ctx context.Context, key, recipientName stri
 
 func (c *Client) authenticateAlone(ctx context.Context, shown credential) (*principal.Principal, error) {
 	holder, err := c.principals.Get(shown, func() (*principal.Principal, error) {
-		req := &authv1.AuthenticateRequest{Kind: shown.kind, Credential: shown.secret, KnowsRoles: true}
+		req := &authv1.AuthenticateRequest{
+			Kind:           shown.kind,
+			Credential:     shown.secret,
+			CredentialHash: []byte(shown.hash),
+			KnowsRoles:     true,
+		}
 		res, err := c.auth.Authenticate(principal.AsService(ctx), req)
 		return res.GetPrincipal(), err
 	})

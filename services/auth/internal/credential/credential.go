@@ -76,6 +76,22 @@ func (c Checker) Holders(ctx context.Context, shown Shown) ([]*principal.Princip
 	return holders, nil
 }
 
+// HolderOfHash returns the holder of the live credential whose secret has this hash, or nil.
+// A hash is no secret, so the caller must know from elsewhere that its credential was once shown.
+func (c Checker) HolderOfHash(ctx context.Context, as principal.Kind, hash []byte) (*principal.Principal, error) {
+	asked := query{db: c.Store, now: c.Now(), hashes: [][]byte{hash}, isUse: true}
+	for _, kind := range declared {
+		if kind.proves != as {
+			continue
+		}
+		found, err := kind.find(ctx, asked)
+		if err != nil || len(found) > 0 {
+			return found[string(hash)], err
+		}
+	}
+	return nil, nil
+}
+
 // fillIn sets the holders of the secrets that are live credentials of one kind. It leaves those already found.
 func (c Checker) fillIn(ctx context.Context, holders []*principal.Principal, kind Kind, shown Shown) error {
 	var positions []int

@@ -8,6 +8,7 @@ import (
 	"github.com/replyslip-go/replyslip/pkg/fault"
 	authv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/auth/v1"
 	"github.com/replyslip-go/replyslip/pkg/permission"
+	"github.com/replyslip-go/replyslip/pkg/principal"
 	"github.com/replyslip-go/replyslip/pkg/service"
 	"github.com/replyslip-go/replyslip/services/auth/internal/credential"
 	"github.com/replyslip-go/replyslip/services/auth/internal/delivery"
@@ -29,6 +30,25 @@ type Server struct {
 func (s *Server) Authenticate(
 	ctx context.Context, req *authv1.AuthenticateRequest,
 ) (*authv1.AuthenticateResponse, error) {
+	holder, err := s.holderOf(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	if holder == nil || (!req.GetKnowsRoles() && permission.IsLesserPerson(holder)) {
+		return nil, errUnknownCredential
+	}
+	return &authv1.AuthenticateResponse{Principal: holder}, nil
+}
+
+// holderOf returns nil if the credential proves nobody.
+func (s *Server) holderOf(ctx context.Context, req *authv1.AuthenticateRequest) (*principal.Principal, error) {
+	if len(req.GetCredentialHash()) > 0 {
+		holder, err := s.Credentials.HolderOfHash(ctx, req.GetKind(), req.GetCredentialHash())
+		if err != nil {
+			return nil, fmt.Errorf("check a credential's hash: %w", err)
+		}
+		return holder, nil
+	}
 	holders, err := s.Credentials.Holders(ctx, credential.Shown{
 		As:      req.GetKind(),
 		Secrets: []string{req.GetCredential()},
@@ -36,9 +56,5 @@ func (s *Server) Authenticate(
 	if err != nil {
 		return nil, fmt.Errorf("check a credential: %w", err)
 	}
-	holder := holders[0]
-	if holder == nil || (!req.GetKnowsRoles() && permission.IsLesserPerson(holder)) {
-		return nil, errUnknownCredential
-	}
-	return &authv1.AuthenticateResponse{Principal: holder}, nil
+	return holders[0], nil
 }

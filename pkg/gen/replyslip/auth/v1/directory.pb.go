@@ -1008,9 +1008,11 @@ type AuthenticateRequest struct {
 	Kind       PrincipalKind `protobuf:"varint,1,opt,name=kind,proto3,enum=replyslip.auth.v1.PrincipalKind" json:"kind,omitempty"`
 	Credential string        `protobuf:"bytes,2,opt,name=credential,proto3" json:"credential,omitempty"`
 	// The caller enforces roles. Release 0.1.0 does not, so auth proves no person to it but an owner with a session.
-	KnowsRoles    bool `protobuf:"varint,3,opt,name=knows_roles,json=knowsRoles,proto3" json:"knows_roles,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	KnowsRoles bool `protobuf:"varint,3,opt,name=knows_roles,json=knowsRoles,proto3" json:"knows_roles,omitempty"`
+	// In place of credential: its SHA-256, from a URL that the gateway has signed. Release 0.1.0 then finds nobody.
+	CredentialHash []byte `protobuf:"bytes,4,opt,name=credential_hash,json=credentialHash,proto3" json:"credential_hash,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *AuthenticateRequest) Reset() {
@@ -1062,6 +1064,13 @@ func (x *AuthenticateRequest) GetKnowsRoles() bool {
 		return x.KnowsRoles
 	}
 	return false
+}
+
+func (x *AuthenticateRequest) GetCredentialHash() []byte {
+	if x != nil {
+		return x.CredentialHash
+	}
+	return nil
 }
 
 type AuthenticateResponse struct {
@@ -2219,14 +2228,15 @@ const file_replyslip_auth_v1_directory_proto_rawDesc = "" +
 	"\tquestions\x18\x01 \x03(\v2\x1b.replyslip.auth.v1.QuestionR\tquestions\x12\x18\n" +
 	"\arenewal\x18\x02 \x01(\bR\arenewal\"R\n" +
 	"\x0fResolveResponse\x12?\n" +
-	"\vresolutions\x18\x01 \x03(\v2\x1d.replyslip.auth.v1.ResolutionR\vresolutions\"\x8c\x01\n" +
+	"\vresolutions\x18\x01 \x03(\v2\x1d.replyslip.auth.v1.ResolutionR\vresolutions\"\xb5\x01\n" +
 	"\x13AuthenticateRequest\x124\n" +
 	"\x04kind\x18\x01 \x01(\x0e2 .replyslip.auth.v1.PrincipalKindR\x04kind\x12\x1e\n" +
 	"\n" +
 	"credential\x18\x02 \x01(\tR\n" +
 	"credential\x12\x1f\n" +
 	"\vknows_roles\x18\x03 \x01(\bR\n" +
-	"knowsRoles\"R\n" +
+	"knowsRoles\x12'\n" +
+	"\x0fcredential_hash\x18\x04 \x01(\fR\x0ecredentialHash\"R\n" +
 	"\x14AuthenticateResponse\x12:\n" +
 	"\tprincipal\x18\x01 \x01(\v2\x1c.replyslip.auth.v1.PrincipalR\tprincipal\"I\n" +
 	"\x10FindAgentRequest\x12!\n" +
