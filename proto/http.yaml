@@ -148,6 +148,8 @@ http:
       body: "*"
     - selector: replyslip.tasks.v1.TaskService.DeleteReadMessages
       delete: /api/v1/messages
+    - selector: replyslip.tasks.v1.FileService.GetFile
+      get: /api/v1/files/{id}
     - selector: replyslip.tasks.v1.TaskService.ListInbox
       get: /api/v1/inbox
     - selector: replyslip.tasks.v1.TaskService.CountInbox

@@ -15,6 +15,7 @@ import (
 	"github.com/replyslip-go/replyslip/services/gateway/internal/edge"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/operation"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/rest"
+	"github.com/replyslip-go/replyslip/services/gateway/internal/signedurl"
 )
 
 // Config is the service's settings. Fill it with service.Load.
@@ -51,7 +52,13 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 	}
 	defer shelf.Close()
 
-	relay := &operation.Relay{Services: services, Log: host.Log, Now: host.Now, Running: ctx}
+	relay := &operation.Relay{
+		Services: services,
+		Log:      host.Log,
+		Now:      host.Now,
+		FileURLs: signedurl.Signer{Secret: string(config.InternalSecret), Now: host.Now},
+		Running:  ctx,
+	}
 	desk := caller.Desk{Relay: relay, Edge: config.Config, TokenChecks: caller.NewTokenChecks(host.Telemetry.Metrics)}
 	handler, err := site{
 		config: config,

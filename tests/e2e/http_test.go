@@ -116,7 +116,7 @@ func TestToolSchemasSuitEveryClient(t *testing.T) {
 	t.Parallel()
 	_, _, planner, _ := pair(t)
 	list := planner.RPC("tools/list", nil).OK()
-	require.LessOrEqual(t, len(list.Text), 16_000)
+	require.LessOrEqual(t, len(list.Text), 24_000)
 	require.ElementsMatch(t, []string{
 		"get_agent_card", "get_task", "list_agents", "list_guest_shares", "list_messages",
 		"list_tasks", "list_templates", "wait", "whoami",

@@ -358,6 +358,11 @@ var DeleteReadMessagesOp = Operation[DeleteReadMessagesInput, DeletedReply]{
 	Path: "/messages",
 }
 
+var GetFileOp = Operation[GetFileInput, FileReply]{
+	Verb: "GET",
+	Path: "/files/{id}",
+}
+
 var ListInboxOp = Operation[ListInboxInput, InboxReply]{
 	Verb:    "GET",
 	Path:    "/inbox",
@@ -740,6 +745,8 @@ type CardOffer struct {
 	Description  string          `json:"description"`
 	ResultSchema json.RawMessage `json:"result_schema"`
 	InputSchema  json.RawMessage `json:"input_schema"`
+	ExpectFiles  []string        `json:"expect_files"`
+	AcceptsFiles bool            `json:"accepts_files"`
 }
 
 type CardReply struct {
@@ -782,6 +789,7 @@ type CompleteTaskInput struct {
 	ID         string          `json:"id,omitzero"`
 	Result     json.RawMessage `json:"result,omitzero"`
 	ResultJSON string          `json:"result_json,omitzero"`
+	Files      []string        `json:"files,omitzero"`
 	LeaseID    string          `json:"lease_id,omitzero"`
 }
 
@@ -818,6 +826,8 @@ type CreateOfferInput struct {
 	Description  string          `json:"description,omitzero"`
 	ResultSchema json.RawMessage `json:"result_schema,omitzero"`
 	InputSchema  json.RawMessage `json:"input_schema,omitzero"`
+	ExpectFiles  []string        `json:"expect_files,omitzero"`
+	AcceptsFiles *bool           `json:"accepts_files,omitzero"`
 }
 
 type CreateTaskGroupInput struct {
@@ -831,6 +841,8 @@ type CreateTaskGroupInput struct {
 	AssertFormats      *bool           `json:"assert_formats,omitzero"`
 	Template           string          `json:"template,omitzero"`
 	Input              json.RawMessage `json:"input,omitzero"`
+	Files              []string        `json:"files,omitzero"`
+	ExpectFiles        []string        `json:"expect_files,omitzero"`
 	Offer              string          `json:"offer,omitzero"`
 	ParentID           string          `json:"parent_id,omitzero"`
 	DeadlineSeconds    *int            `json:"deadline_seconds,omitzero"`
@@ -846,6 +858,8 @@ type CreateTaskInput struct {
 	AssertFormats      *bool           `json:"assert_formats,omitzero"`
 	Template           string          `json:"template,omitzero"`
 	Input              json.RawMessage `json:"input,omitzero"`
+	Files              []string        `json:"files,omitzero"`
+	ExpectFiles        []string        `json:"expect_files,omitzero"`
 	Offer              string          `json:"offer,omitzero"`
 	ParentID           string          `json:"parent_id,omitzero"`
 	DeadlineSeconds    *int            `json:"deadline_seconds,omitzero"`
@@ -959,6 +973,20 @@ type FailedInput struct {
 	Reason string `json:"reason,omitzero"`
 }
 
+type File struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	Size      int64  `json:"size"`
+	SHA256    string `json:"sha256"`
+	MediaType string `json:"media_type"`
+	Untrusted bool   `json:"untrusted"`
+}
+
+type FileReply struct {
+	File File `json:"file"`
+	Warned
+}
+
 type GetActivityInput struct {
 	Range string `json:"range,omitzero"`
 }
@@ -974,6 +1002,10 @@ type GetAgentInput struct {
 }
 
 type GetDeliveryInput struct {
+	ID string `json:"id,omitzero"`
+}
+
+type GetFileInput struct {
 	ID string `json:"id,omitzero"`
 }
 
@@ -994,6 +1026,7 @@ type GetTaskInput struct {
 	Cursor       string `json:"cursor,omitzero"`
 	PageBytes    *int   `json:"page_bytes,omitzero"`
 	ResultOffset *int   `json:"result_offset,omitzero"`
+	InputOffset  *int   `json:"input_offset,omitzero"`
 	MaxBytes     *int   `json:"max_bytes,omitzero"`
 }
 
@@ -1361,6 +1394,7 @@ type Message struct {
 	FromAgentID string `json:"from_agent_id"`
 	ToAgentID   string `json:"to_agent_id"`
 	Body        string `json:"body"`
+	Files       []File `json:"files"`
 	TaskID      string `json:"task_id"`
 	CreatedAt   string `json:"created_at"`
 }
@@ -1451,6 +1485,8 @@ type Offer struct {
 	Description  string          `json:"description"`
 	ResultSchema json.RawMessage `json:"result_schema"`
 	InputSchema  json.RawMessage `json:"input_schema"`
+	ExpectFiles  []string        `json:"expect_files"`
+	AcceptsFiles bool            `json:"accepts_files"`
 	CreatedAt    string          `json:"created_at"`
 }
 
@@ -1530,7 +1566,8 @@ type ReadTaskReply struct {
 	NextCursor   string     `json:"next_cursor"`
 	Subtasks     []Relative `json:"subtasks"`
 	MoreSubtasks int32      `json:"more_subtasks"`
-	Text         string     `json:"result_part"`
+	Result       string     `json:"result_part"`
+	Input        string     `json:"input_part"`
 	NextOffset   int32      `json:"next_offset"`
 	Warned
 }
@@ -1546,8 +1583,10 @@ type ReceivedInvitation struct {
 }
 
 type ReceivedOffer struct {
-	Name        string `json:"name"`
-	Description string `json:"description"`
+	Name         string   `json:"name"`
+	Description  string   `json:"description"`
+	ExpectFiles  []string `json:"expect_files"`
+	AcceptsFiles bool     `json:"accepts_files"`
 }
 
 type ReceivedShare struct {
@@ -1665,6 +1704,7 @@ type SaveTemplateInput struct {
 	Description  string          `json:"description,omitzero"`
 	ResultSchema json.RawMessage `json:"result_schema,omitzero"`
 	InputSchema  json.RawMessage `json:"input_schema,omitzero"`
+	ExpectFiles  []string        `json:"expect_files,omitzero"`
 }
 
 type Secret struct {
@@ -1707,10 +1747,11 @@ type SelfDelivery struct {
 }
 
 type SendMessageInput struct {
-	To             string `json:"to,omitzero"`
-	Body           string `json:"body,omitzero"`
-	TaskID         string `json:"task_id,omitzero"`
-	IdempotencyKey string `json:"idempotency_key,omitzero"`
+	To             string   `json:"to,omitzero"`
+	Body           string   `json:"body,omitzero"`
+	TaskID         string   `json:"task_id,omitzero"`
+	Files          []string `json:"files,omitzero"`
+	IdempotencyKey string   `json:"idempotency_key,omitzero"`
 }
 
 type SendWakeInput struct {
@@ -1864,9 +1905,12 @@ type Task struct {
 	Input               json.RawMessage `json:"input"`
 	InputSchema         json.RawMessage `json:"input_schema"`
 	ResultSchema        json.RawMessage `json:"result_schema"`
+	Files               []File          `json:"files"`
+	ExpectFiles         []string        `json:"expect_files"`
 	AssertFormats       bool            `json:"assert_formats"`
 	Status              string          `json:"status"`
 	Result              json.RawMessage `json:"result"`
+	ResultFiles         []File          `json:"result_files"`
 	Question            string          `json:"question"`
 	AskedBy             string          `json:"asked_by"`
 	Answers             []Answer        `json:"answers"`
@@ -1933,6 +1977,7 @@ type Template struct {
 	Description  string          `json:"description"`
 	ResultSchema json.RawMessage `json:"result_schema"`
 	InputSchema  json.RawMessage `json:"input_schema"`
+	ExpectFiles  []string        `json:"expect_files"`
 	CreatedAt    string          `json:"created_at"`
 	UpdatedAt    string          `json:"updated_at"`
 }
@@ -2047,6 +2092,8 @@ type UpdateOfferInput struct {
 	Description  string          `json:"description,omitzero"`
 	ResultSchema json.RawMessage `json:"result_schema,omitzero"`
 	InputSchema  json.RawMessage `json:"input_schema,omitzero"`
+	ExpectFiles  json.RawMessage `json:"expect_files,omitzero"`
+	AcceptsFiles *bool           `json:"accepts_files,omitzero"`
 }
 
 type UpdateShareInput struct {
@@ -2069,6 +2116,8 @@ type UpsertOfferInput struct {
 	Description  string          `json:"description,omitzero"`
 	ResultSchema json.RawMessage `json:"result_schema,omitzero"`
 	InputSchema  json.RawMessage `json:"input_schema,omitzero"`
+	ExpectFiles  []string        `json:"expect_files,omitzero"`
+	AcceptsFiles *bool           `json:"accepts_files,omitzero"`
 }
 
 type UpsertedOfferReply struct {

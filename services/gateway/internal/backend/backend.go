@@ -31,6 +31,7 @@ type Services struct {
 	Notifications authv1.NotificationServiceClient
 	Operator      authv1.OperatorServiceClient
 	Tasks         tasksv1.TaskServiceClient
+	Files         tasksv1.FileServiceClient
 	Sharing       tasksv1.SharingServiceClient
 	Ledger        tasksv1.LedgerServiceClient
 	Templates     tasksv1.TemplateServiceClient
@@ -95,6 +96,7 @@ func Over(conn grpc.ClientConnInterface) *Services {
 		Notifications: authv1.NewNotificationServiceClient(conn),
 		Operator:      authv1.NewOperatorServiceClient(conn),
 		Tasks:         tasksv1.NewTaskServiceClient(conn),
+		Files:         tasksv1.NewFileServiceClient(conn),
 		Sharing:       tasksv1.NewSharingServiceClient(conn),
 		Ledger:        tasksv1.NewLedgerServiceClient(conn),
 		Templates:     tasksv1.NewTemplateServiceClient(conn),

@@ -2,7 +2,6 @@ package backend
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -32,9 +31,12 @@ func (r router) Invoke(ctx context.Context, method string, req, res any, options
 	return nil
 }
 
-// NewStream always fails, since no method streams.
-func (router) NewStream(context.Context, *grpc.StreamDesc, string, ...grpc.CallOption) (grpc.ClientStream, error) {
-	return nil, errors.ErrUnsupported
+// NewStream begins a call that carries a file's bytes.
+func (r router) NewStream(
+	ctx context.Context, stream *grpc.StreamDesc, method string, options ...grpc.CallOption,
+) (grpc.ClientStream, error) {
+	room.Decoded(ctx)
+	return r.connFor(method).NewStream(ctx, stream, method, options...) //nolint:wrapcheck // as in Invoke
 }
 
 func (r router) connFor(method string) *grpc.ClientConn {

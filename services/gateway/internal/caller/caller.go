@@ -20,10 +20,11 @@ const SessionCookie = "replyslip_session"
 // Credential is what a request must show for an operation.
 type Credential int
 
-// The credentials. Auth proves the first three here, and judges the next two within the operation.
+// The credentials. Auth proves the first four here, and judges the next two within the operation.
 const (
 	Session Credential = iota
 	SessionOrToken
+	SessionTokenOrAgentKey
 	WatcherKey
 	SessionIfAny
 	JoinCode
@@ -33,12 +34,13 @@ const (
 // String is the credential's name in the reference.
 func (c Credential) String() string {
 	return map[Credential]string{
-		Session:        "cookie",
-		SessionOrToken: "cookie or token",
-		WatcherKey:     "watcher key",
-		SessionIfAny:   "cookie, if any",
-		JoinCode:       "join code",
-		None:           "none",
+		Session:                "cookie",
+		SessionOrToken:         "cookie or token",
+		SessionTokenOrAgentKey: "cookie, token or agent key",
+		WatcherKey:             "watcher key",
+		SessionIfAny:           "cookie, if any",
+		JoinCode:               "join code",
+		None:                   "none",
 	}[c]
 }
 
@@ -47,6 +49,8 @@ func CredentialFor(op *operation.Operation) Credential {
 	switch {
 	case op.Rule().Admits(permission.Watcher):
 		return WatcherKey
+	case op.Route.TakesAgentKey:
+		return SessionTokenOrAgentKey
 	case op.Rule().Admits(permission.Token):
 		return SessionOrToken
 	case !op.Rule().Admits(permission.Visitor):
@@ -82,6 +86,8 @@ func (d Desk) Identify(r *http.Request, op *operation.Operation) (*principal.Pri
 	case Session, SessionOrToken:
 		// Where only a session will do, package permission tells a token why.
 		return d.identifyPerson(r)
+	case SessionTokenOrAgentKey:
+		return d.IdentifyAgentOrPerson(r)
 	case WatcherKey:
 		return d.authenticate(r.Context(), principal.Watcher, edge.Bearer(r), errNoWatcherKey)
 	case SessionIfAny:

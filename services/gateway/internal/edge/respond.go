@@ -17,6 +17,8 @@ func WriteJSON(w http.ResponseWriter, status int, value any) {
 		panic(err) // views are plain data
 	}
 	w.Header().Set("Content-Type", "application/json")
+	// With its length, a client has the whole reply even while the handler is discarding a body.
+	w.Header().Set("Content-Length", strconv.Itoa(len(text)))
 	w.WriteHeader(status)
 	_, _ = w.Write(text) // the caller may have gone
 }

@@ -25,6 +25,7 @@ const jsonType = "application/json"
 const (
 	sessionScheme  = "session"
 	tokenScheme    = "apiToken"
+	agentScheme    = "agentKey"
 	watcherScheme  = "watcherKey"
 	joinCodeScheme = "joinCode"
 )
@@ -52,7 +53,8 @@ func build() object {
 			"title":   "ReplySlip",
 			"version": "1",
 			"description": "The REST API of a ReplySlip relay, for a workspace's members and its watchers. " +
-				"Agents use MCP at /api/mcp. Responses may gain fields, so ignore those that you do not know. " +
+				"Agents use MCP at /api/mcp, and the routes of files. " +
+				"Responses may gain fields, so ignore those that you do not know. " +
 				"/docs/api.md has the limits.",
 		},
 		"servers": []object{{"url": "/api/v1"}},
@@ -72,6 +74,7 @@ func build() object {
 					"scheme":      "bearer",
 					"description": "An API token, rst_..., from POST /tokens. Beside it, the cookie is ignored.",
 				},
+				agentScheme:    object{"type": "http", "scheme": "bearer", "description": "An agent key, rsk_..."},
 				watcherScheme:  object{"type": "http", "scheme": "bearer", "description": "A watcher key, rsw_..."},
 				joinCodeScheme: object{"type": "http", "scheme": "bearer", "description": "A join code, rjc_..."},
 			},
@@ -182,6 +185,8 @@ func securityOf(credential caller.Credential) []object {
 		return []object{{sessionScheme: noScopes}}
 	case caller.SessionOrToken:
 		return []object{{sessionScheme: noScopes}, {tokenScheme: noScopes}}
+	case caller.SessionTokenOrAgentKey:
+		return []object{{sessionScheme: noScopes}, {tokenScheme: noScopes}, {agentScheme: noScopes}}
 	case caller.SessionIfAny:
 		return []object{{sessionScheme: noScopes}, {}}
 	case caller.WatcherKey:

@@ -12,6 +12,7 @@ import (
 	"github.com/replyslip-go/replyslip/pkg/paging"
 	"github.com/replyslip-go/replyslip/pkg/principal"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/backend"
+	"github.com/replyslip-go/replyslip/services/gateway/internal/signedurl"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/view"
 )
 
@@ -20,6 +21,8 @@ type Relay struct {
 	*backend.Services
 	Log *slog.Logger
 	Now func() time.Time
+	// FileURLs signs and checks the URLs of files.
+	FileURLs signedurl.Signer
 	// Running ends when the gateway stops, and the calls that it holds end with it.
 	Running context.Context
 }
@@ -29,6 +32,8 @@ type Call struct {
 	*Relay
 	// Origin is the relay's origin as the caller knows it.
 	Origin string
+	// Key is the agent's key, for which a tool can sign a URL.
+	Key string
 	// ID names a call that its caller can cancel, and ArrivedAt is when that call reached the gateway.
 	ID        string
 	ArrivedAt time.Time

@@ -3,6 +3,7 @@ package operation
 import (
 	"github.com/replyslip-go/replyslip/pkg/paging"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/field"
+	"github.com/replyslip-go/replyslip/services/gateway/internal/view"
 )
 
 // The inputs that several operations take.
@@ -15,6 +16,7 @@ var (
 
 	resultSchema = field.Schema("result_schema").Required().Means("JSON Schema of the answer.")
 	inputSchema  = field.Schema("input_schema").OrNull().Means("JSON Schema of the input.")
+	expectFiles  = view.ExpectFiles.Means("As create_task.")
 )
 
 // OKReply is the reply of an operation that has nothing to show.

@@ -35,6 +35,7 @@ var SendMessage = forward[*tasksv1.SendMessageRequest](Operation{
 		recipient.Means("From list_agents.").For(field.Agents),
 		field.Text("body").Required().UpTo(input.MaxTextLength).Means("The message."),
 		field.Text("task_id").Means("Without it, the note goes to list_messages."),
+		view.Files,
 		view.IdempotencyKey,
 	},
 }, func(res *tasksv1.SendMessageResponse) SentMessageReply {

@@ -25,6 +25,7 @@ var (
 
 	offerDescription = field.Text("description").Required().UpTo(input.MaxAboutLength).
 				Means("What the guest gets, and must send.")
+	acceptsFiles = field.Boolean("accepts_files").Means("Guests may attach files.")
 )
 
 type CardReply struct {
@@ -129,7 +130,7 @@ var CreateOffer = forward[*tasksv1.CreateOfferRequest](Operation{
 		Creates: true,
 		Body:    JSONBody,
 	},
-	Inputs: []field.Input{hostID, offerName, offerDescription, resultSchema, inputSchema},
+	Inputs: []field.Input{hostID, offerName, offerDescription, resultSchema, inputSchema, expectFiles, acceptsFiles},
 }, showOffer[*tasksv1.CreateOfferResponse])
 
 var UpdateOffer = forward[*tasksv1.UpdateOfferRequest](Operation{
@@ -142,6 +143,8 @@ var UpdateOffer = forward[*tasksv1.UpdateOfferRequest](Operation{
 		field.Text("description"),
 		field.Schema("result_schema"),
 		inputSchema,
+		expectFiles.OrNull(),
+		acceptsFiles,
 	},
 }, showOffer[*tasksv1.UpdateOfferResponse])
 
@@ -159,7 +162,7 @@ var UpsertOffer = forward[*tasksv1.UpsertOfferRequest](Operation{
 		Destructive: true,
 		Idempotent:  true,
 	},
-	Inputs: []field.Input{hostName, offerName, offerDescription, resultSchema, inputSchema},
+	Inputs: []field.Input{hostName, offerName, offerDescription, resultSchema, inputSchema, expectFiles, acceptsFiles},
 }, func(res *tasksv1.UpsertOfferResponse) UpsertedOfferReply {
 	return UpsertedOfferReply{Offer: view.OfferOf(res.GetOffer()), Created: res.GetCreated()}
 })

@@ -37,6 +37,7 @@ var All = slices.Concat(
 	readOperations,
 	stepOperations,
 	messageOperations,
+	fileOperations,
 	inboxOperations,
 	workspaceTaskOperations,
 	loopOperations,

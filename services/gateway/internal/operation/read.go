@@ -49,13 +49,14 @@ type ReadTaskReply struct {
 	view.TaskWithThread
 	// MoreSubtasks counts those that did not fit.
 	MoreSubtasks int32 `json:"more_subtasks,omitempty"`
-	*ResultPart
+	*Part
 }
 
-// ResultPart is a piece of a result's JSON text.
-type ResultPart struct {
-	Text       string `json:"result_part"`
-	NextOffset *int32 `json:"next_offset"`
+// Part is a piece of the JSON text of a task's result, or of its input.
+type Part struct {
+	Result     *string `json:"result_part,omitempty"`
+	Input      *string `json:"input_part,omitempty"`
+	NextOffset *int32  `json:"next_offset"`
 }
 
 var GetTask = declare(Operation{
@@ -71,6 +72,7 @@ var GetTask = declare(Operation{
 		pageBytes,
 		field.Integer("result_offset").Between(0, jsonlimit.MaxBytes).
 			Means("Reads a large result in parts: 0, then each next_offset."),
+		field.Integer("input_offset").Between(0, jsonlimit.MaxBytes).Means("The same for a large input."),
 		field.Integer("max_bytes").Between(utf8.UTFMax, jsonlimit.MaxBytes).Means("A part's size; default 16384."),
 	},
 }, getTask)
@@ -93,7 +95,9 @@ func getTask(ctx context.Context, call *Call, req *tasksv1.GetTaskRequest) (Read
 		MoreSubtasks: res.GetMoreSubtasks(),
 	}
 	if part := res.GetResultPart(); part != nil {
-		reply.ResultPart = &ResultPart{Text: part.GetText(), NextOffset: part.NextOffset}
+		reply.Part = &Part{Result: new(part.GetText()), NextOffset: part.NextOffset}
+	} else if part := res.GetInputPart(); part != nil {
+		reply.Part = &Part{Input: new(part.GetText()), NextOffset: part.NextOffset}
 	}
 	return reply, nil
 }

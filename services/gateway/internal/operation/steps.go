@@ -68,6 +68,7 @@ var CompleteTask = forward[*tasksv1.CompleteTaskRequest](Operation{
 		taskID,
 		field.AnyJSON("result").Means("Any JSON value that matches result_schema, up to 1 MiB."),
 		field.Text("result_json").Means("The answer as JSON text, in place of result."),
+		view.Files,
 		leaseID,
 	},
 }, func(res *tasksv1.CompleteTaskResponse) CompletedReply {

@@ -35,6 +35,8 @@ type Route struct {
 	Creates bool
 	// PlanLimited can be refused with the flat plan_limit.
 	PlanLimited bool
+	// TakesAgentKey opens the route to agents, which otherwise have only their tools.
+	TakesAgentKey bool
 	// TakesQuery puts the inputs of a POST in its query, as those of a GET are.
 	TakesQuery   bool
 	BodyOptional bool

@@ -40,6 +40,7 @@ var SaveTemplate = forward[*tasksv1.SaveTemplateRequest](Operation{
 		field.Text("description").Required().UpTo(input.MaxAboutLength).Means("What such a task asks for."),
 		resultSchema,
 		inputSchema,
+		expectFiles,
 	},
 }, showTemplate[*tasksv1.SaveTemplateResponse])
 

@@ -70,6 +70,7 @@ func (a API) Handler(ctx context.Context) (http.Handler, error) {
 		authv1.RegisterWatcherServiceHandlerClient(ctx, mux, authv1.NewWatcherServiceClient(conn)),
 		auditv1.RegisterAuditServiceHandlerClient(ctx, mux, auditv1.NewAuditServiceClient(conn)),
 		tasksv1.RegisterTaskServiceHandlerClient(ctx, mux, tasksv1.NewTaskServiceClient(conn)),
+		tasksv1.RegisterFileServiceHandlerClient(ctx, mux, tasksv1.NewFileServiceClient(conn)),
 		tasksv1.RegisterLedgerServiceHandlerClient(ctx, mux, tasksv1.NewLedgerServiceClient(conn)),
 		tasksv1.RegisterTemplateServiceHandlerClient(ctx, mux, tasksv1.NewTemplateServiceClient(conn)),
 		tasksv1.RegisterSharingServiceHandlerClient(ctx, mux, tasksv1.NewSharingServiceClient(conn)),
@@ -82,7 +83,7 @@ func (a API) Handler(ctx context.Context) (http.Handler, error) {
 	return mux, nil
 }
 
-// operationConn is the connection that the generated handlers call. No method streams.
+// operationConn is the connection that the generated handlers call. None of their methods streams.
 type operationConn struct{ grpc.ClientConnInterface }
 
 // Invoke runs the operation of the request in ctx, and keeps its outcome there.

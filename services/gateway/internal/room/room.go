@@ -57,6 +57,7 @@ type Budgets struct {
 	decoding   *budget.Budget
 	replies    *budget.Budget
 	heldBodies *budget.Budget
+	transfers  *budget.Budget
 }
 
 // NewBudgets divides the bytes among the stages of a request.
@@ -68,6 +69,7 @@ func NewBudgets(bytes int64, metrics prometheus.Registerer) *Budgets {
 	replies := budget.Limits{Size: bytes / 4, MaxQueued: math.MaxInt64}
 	heldBodies := budget.Limits{Size: bytes / 6}
 	decoding := budget.Limits{Size: int64(service.Cores()), MaxQueued: math.MaxInt64}
+	transfers := budget.Limits{Size: bytes / bytesPerTransfer, MaxQueued: maxQueued, MaxWait: maxBodyWait}
 	return &Budgets{
 		uploads:    budget.New(uploads).Measure(metrics, "uploads"),
 		decoding:   budget.New(decoding).Measure(metrics, "decoding"),
@@ -75,6 +77,7 @@ func NewBudgets(bytes int64, metrics prometheus.Registerer) *Budgets {
 		calls:      budget.New(calls).Measure(metrics, "calls"),
 		replies:    budget.New(replies).Measure(metrics, "replies"),
 		heldBodies: budget.New(heldBodies).Measure(metrics, "held_bodies"),
+		transfers:  budget.New(transfers).Measure(metrics, "transfers"),
 	}
 }
 

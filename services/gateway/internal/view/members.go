@@ -29,7 +29,7 @@ func MembersOf(view reflect.Type) []Member {
 		switch {
 		case declared.Anonymous:
 			members = append(members, embeddedMembers(declared.Type)...)
-		case declared.IsExported():
+		case declared.IsExported() && declared.Tag.Get("json") != "-":
 			members = append(members, memberOf(declared))
 		}
 	}

@@ -9,6 +9,7 @@ type Message struct {
 	FromAgentID string  `json:"from_agent_id"`
 	ToAgentID   string  `json:"to_agent_id"`
 	Body        string  `json:"body"`
+	Files       []File  `json:"files,omitempty"`
 	TaskID      *string `json:"task_id"`
 	CreatedAt   Time    `json:"created_at" null:"never"`
 }
@@ -21,6 +22,7 @@ func MessageOf(message *tasksv1.Message) Message {
 		FromAgentID: message.GetFromAgentId(),
 		ToAgentID:   message.GetToAgentId(),
 		Body:        message.GetBody(),
+		Files:       filesOf(message.GetFiles()),
 		TaskID:      message.TaskId,
 		CreatedAt:   timeOf(message.GetCreatedAt()),
 	}

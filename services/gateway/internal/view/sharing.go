@@ -13,6 +13,8 @@ type CardOffer struct {
 	Description  string          `json:"description"`
 	ResultSchema json.RawMessage `json:"result_schema"`
 	InputSchema  json.RawMessage `json:"input_schema"`
+	ExpectFiles  []string        `json:"expect_files,omitempty"`
+	AcceptsFiles bool            `json:"accepts_files"`
 }
 
 func CardOfferOf(offer *tasksv1.Offer) CardOffer {
@@ -21,6 +23,8 @@ func CardOfferOf(offer *tasksv1.Offer) CardOffer {
 		Description:  offer.GetDescription(),
 		ResultSchema: orNull(offer.GetResultSchema()),
 		InputSchema:  orNull(offer.GetInputSchema()),
+		ExpectFiles:  offer.GetExpectFiles(),
+		AcceptsFiles: offer.GetAcceptsFiles(),
 	}
 }
 
@@ -95,12 +99,19 @@ type ReceivedShare struct {
 }
 
 type ReceivedOffer struct {
-	Name        string `json:"name"`
-	Description string `json:"description"`
+	Name         string   `json:"name"`
+	Description  string   `json:"description"`
+	ExpectFiles  []string `json:"expect_files,omitempty"`
+	AcceptsFiles bool     `json:"accepts_files,omitempty"`
 }
 
 func receivedOfferOf(offer *tasksv1.Offer) ReceivedOffer {
-	return ReceivedOffer{Name: offer.GetName(), Description: offer.GetDescription()}
+	return ReceivedOffer{
+		Name:         offer.GetName(),
+		Description:  offer.GetDescription(),
+		ExpectFiles:  offer.GetExpectFiles(),
+		AcceptsFiles: offer.GetAcceptsFiles(),
+	}
 }
 
 func ReceivedShareOf(share *tasksv1.ReceivedShare) ReceivedShare {

@@ -24,6 +24,8 @@ var TaskInputs = []field.Input{
 	field.Boolean("assert_formats").Means("Enforce format keywords too."),
 	field.Text("template").Means("From list_templates; supplies the schemas."),
 	field.AnyJSON("input").Means("Any JSON for the recipient; must match any input_schema."),
+	Files,
+	ExpectFiles,
 	field.Text("offer").UpTo(64).Means("For @handle/name: from get_agent_card."),
 	field.Text("parent_id").Means("Your task that this is part of; its failure cancels this."),
 	field.Integer("deadline_seconds").Between(1, input.MaxDeadlineSeconds).
@@ -49,9 +51,12 @@ type Task struct {
 	Input               Field[json.RawMessage] `json:"input,omitempty"`
 	InputSchema         Field[json.RawMessage] `json:"input_schema,omitempty"`
 	ResultSchema        Field[json.RawMessage] `json:"result_schema,omitempty"`
+	Files               []File                 `json:"files,omitempty"`
+	ExpectFiles         []string               `json:"expect_files,omitempty"`
 	AssertFormats       bool                   `json:"assert_formats"`
 	Status              string                 `json:"status" oneof:"TaskStatus"`
 	Result              Field[json.RawMessage] `json:"result,omitempty"`
+	ResultFiles         []File                 `json:"result_files,omitempty"`
 	Question            Field[*string]         `json:"question,omitempty"`
 	AskedBy             string                 `json:"asked_by,omitempty"`
 	Answers             Field[[]Answer]        `json:"answers,omitempty"`
@@ -100,9 +105,12 @@ func TaskOf(task *tasksv1.Task) Task {
 		Input:          unlessOmitted(task, "input", orNull(task.GetInput())),
 		InputSchema:    unlessOmitted(task, "input_schema", orNull(task.GetInputSchema())),
 		ResultSchema:   unlessOmitted(task, "result_schema", orNull(task.GetResultSchema())),
+		Files:          filesOf(task.GetFiles()),
+		ExpectFiles:    task.GetExpectFiles(),
 		AssertFormats:  task.GetAssertFormats(),
 		Status:         task.GetStatus(),
 		Result:         unlessOmitted(task, "result", orNull(task.GetResult())),
+		ResultFiles:    filesOf(task.GetResultFiles()),
 		Question:       unlessOmitted(task, "question", task.Question),
 		Answers:        unlessOmitted(task, "answers", rpc.Map(task.GetAnswers(), answerOf)),
 		AskedBy:        task.GetAskedBy(),

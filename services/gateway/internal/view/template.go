@@ -11,6 +11,7 @@ type Template struct {
 	Description  string          `json:"description"`
 	ResultSchema json.RawMessage `json:"result_schema"`
 	InputSchema  json.RawMessage `json:"input_schema"`
+	ExpectFiles  []string        `json:"expect_files,omitempty"`
 	CreatedAt    Time            `json:"created_at" null:"never"`
 	UpdatedAt    Time            `json:"updated_at" null:"never"`
 }
@@ -21,6 +22,7 @@ func TemplateOf(template *tasksv1.Template) Template {
 		Description:  template.GetDescription(),
 		ResultSchema: orNull(template.GetResultSchema()),
 		InputSchema:  orNull(template.GetInputSchema()),
+		ExpectFiles:  template.GetExpectFiles(),
 		CreatedAt:    timeOf(template.GetCreatedAt()),
 		UpdatedAt:    timeOf(template.GetUpdatedAt()),
 	}
