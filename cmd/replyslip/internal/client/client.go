@@ -59,14 +59,28 @@ func (c *Client) send(ctx context.Context, method, path string, body, reply any)
 	if err != nil {
 		return err
 	}
+	res, err := c.do(req)
+	if err != nil {
+		return err
+	}
+	defer res.Body.Close()
+	return c.readReply(ctx, res, reply)
+}
+
+// do sends a request, and returns the response with its body unread.
+func (c *Client) do(req *http.Request) (*http.Response, error) {
 	httpClient := &http.Client{Transport: c.Transport, CheckRedirect: FollowNoRedirect}
 	res, err := httpClient.Do(req)
 	if err != nil {
 		// After a sleep or a network change every connection is dead, and HTTP/2 would go on using its one.
 		httpClient.CloseIdleConnections()
-		return Unreachable(c.Origin, err)
+		return nil, Unreachable(c.Origin, err)
 	}
-	defer res.Body.Close()
+	return res, nil
+}
+
+// readReply fills reply from the JSON of a response, or returns the refusal that the response holds.
+func (c *Client) readReply(ctx context.Context, res *http.Response, reply any) error {
 	text, err := io.ReadAll(io.LimitReader(res.Body, MaxReplyBytes))
 	if err != nil {
 		return Unreachable(c.Origin, err)

@@ -17,6 +17,10 @@ const (
 
 // IsTemporary reports whether the same call may succeed later: the relay was away, overloaded or broken.
 func IsTemporary(err error) bool {
+	// This has the status of an overload, but can last for a day.
+	if Refused(err, "too_many_files") {
+		return false
+	}
 	status := StatusOf(err)
 	return errors.Is(err, errUnreachable) ||
 		status >= http.StatusInternalServerError ||

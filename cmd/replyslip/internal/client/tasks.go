@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/api"
 )
@@ -11,6 +12,11 @@ func (c *Client) CreateTask(ctx context.Context, request api.CreateTaskInput) (T
 	thread := Thread{Messages: []Message{}}
 	if err := callInto(ctx, c, api.CreateTaskOp, request, &thread); err != nil {
 		return Thread{}, c.explainOldRelay(ctx, request.To, err)
+	}
+	// A relay of 0.1.0 ignores the field, and would accept an answer with no files.
+	if len(request.ExpectFiles) > 0 && len(thread.Task.ExpectFiles) == 0 {
+		return Thread{}, fmt.Errorf("the relay at %s is too old to take files, so task %s expects none: "+
+			"cancel it, and upgrade the relay", c.Origin, thread.Task.ID)
 	}
 	return thread, nil
 }

@@ -82,3 +82,12 @@ type Subtask struct {
 	Title  string `json:"title"`
 	Status string `json:"status"`
 }
+
+// MessageFiles returns the files of the thread's messages, oldest first.
+func (t Thread) MessageFiles() []api.File {
+	var files []api.File
+	for _, message := range t.Messages {
+		files = append(files, message.Files...)
+	}
+	return files
+}
