@@ -32,6 +32,8 @@ func workCommand() *cobra.Command {
 			"A crash or timeout fails the task.\n" +
 			"The answer may stand in prose, after a think block, " +
 			"or in the JSON of claude -p, codex exec or opencode run.\n" +
+			"The task's files are in REPLYSLIP_INPUT_DIR, " +
+			"and those that it leaves in REPLYSLIP_OUTPUT_DIR go with the answer.\n" +
 			"It also claims the tasks of the agent's pools. " +
 			"The program is stopped if its task is cancelled, expires or goes to another.",
 		Example: "  replyslip work --as Reviewer -- claude -p\n" +

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/api"
+	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/attachment"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/client"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/screen"
 	"github.com/replyslip-go/replyslip/pkg/exactjson"
@@ -50,15 +51,11 @@ func (w *Worker) answer(ctx context.Context, held *heldTask) error {
 
 // tryUntilAccepted runs the program until the relay accepts its output. A crash, or the last refusal, fails the task.
 func (w *Worker) tryUntilAccepted(ctx context.Context, held *heldTask, thread client.Thread) error {
-	complete := func(reading result) error { return w.completeTask(ctx, held, reading) }
-	submitOutput := findAndSubmit
-	if w.Program.Raw {
-		submitOutput = submit
-	}
+	uploader := &attachment.Uploader{Relay: w.Relay}
 	var previous *refusedOutput
 	for try := 1; try <= w.Tries; try++ {
 		given := programInput{Instructions: instructions, Thread: thread, Try: try, Previous: previous}
-		output, err := w.runWhileHeld(ctx, held, given)
+		made, err := w.tryWhileHeld(ctx, held, given, uploader)
 		if crash, ok := errors.AsType[*crashError](err); ok {
 			w.Logf("task %s failed: %v", held.id, crash)
 			return w.failTask(ctx, held, crash.reasonFor(thread.Task))
@@ -66,7 +63,7 @@ func (w *Worker) tryUntilAccepted(ctx context.Context, held *heldTask, thread cl
 		if err != nil {
 			return err
 		}
-		problems, err := submitOutput(output, thread.Task.ResultSchema, complete)
+		problems, err := w.submitProduct(ctx, held, made, thread.Task.ResultSchema)
 		if err != nil {
 			return err
 		}
@@ -75,7 +72,7 @@ func (w *Worker) tryUntilAccepted(ctx context.Context, held *heldTask, thread cl
 			return nil
 		}
 		w.Logf("task %s: try %d was refused: %s", held.id, try, strings.Join(problems, "; "))
-		previous = &refusedOutput{Output: input.Cut(output, maxQuotedOutput), Errors: problems}
+		previous = &refusedOutput{Output: input.Cut(made.output, maxQuotedOutput), Errors: problems}
 	}
 	reason := fmt.Sprintf("No answer was accepted in %d tries. The last was refused for: %s",
 		w.Tries, strings.Join(previous.Errors, "; "))
@@ -83,9 +80,23 @@ func (w *Worker) tryUntilAccepted(ctx context.Context, held *heldTask, thread cl
 	return w.failTask(ctx, held, reason)
 }
 
-// completeTask sends the relay one reading of the program's output as the task's result.
-func (w *Worker) completeTask(ctx context.Context, held *heldTask, reading result) error {
-	completion := api.CompleteTaskInput{ID: held.id, LeaseID: held.leaseID}
+// submitProduct sends what a try has made. It returns the problems for which that was refused, or none.
+func (w *Worker) submitProduct(
+	ctx context.Context, held *heldTask, made product, schema []byte,
+) (problems []string, err error) {
+	if made.fileProblem != "" {
+		return []string{made.fileProblem}, nil
+	}
+	complete := func(reading result) error { return w.completeTask(ctx, held, reading, made.fileIDs) }
+	if w.Program.Raw {
+		return submit(made.output, schema, complete)
+	}
+	return findAndSubmit(made.output, schema, complete)
+}
+
+// completeTask sends the relay one reading of the program's output as the task's result, with its files.
+func (w *Worker) completeTask(ctx context.Context, held *heldTask, reading result, fileIDs []string) error {
+	completion := api.CompleteTaskInput{ID: held.id, LeaseID: held.leaseID, Files: fileIDs}
 	if reading.isJSON {
 		completion.ResultJSON = reading.text
 	} else {

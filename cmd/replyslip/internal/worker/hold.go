@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/api"
+	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/attachment"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/client"
 )
 
@@ -83,18 +84,20 @@ func (w *Worker) releaseLease(ctx context.Context, held *heldTask) {
 	_ = w.renewLease(ctx, held, time.Second) // If this fails, the lease ends in its own time.
 }
 
-// runWhileHeld runs the program once, and stops it if the task is lost.
-func (w *Worker) runWhileHeld(ctx context.Context, held *heldTask, given programInput) (string, error) {
+// tryWhileHeld makes one try, and stops it if the task is lost. The task is held through the try's transfers too.
+func (w *Worker) tryWhileHeld(
+	ctx context.Context, held *heldTask, given programInput, uploader *attachment.Uploader,
+) (product, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	var holding sync.WaitGroup
 	holding.Go(func() {
 		lost := w.holdUntilLost(ctx, held)
 		stop(lost)
 	})
-	output, err := w.Program.run(ctx, given)
+	made, err := w.tryOnce(ctx, given, uploader)
 	stop(nil)
 	holding.Wait()
-	return output, err
+	return made, err
 }
 
 // holdUntilLost keeps the task ours until ctx ends or the task is lost, and returns which.

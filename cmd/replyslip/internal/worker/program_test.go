@@ -17,7 +17,7 @@ func runScript(t *testing.T, script string, task client.Task) (string, error) {
 	t.Helper()
 	task.Raw = []byte("{}")
 	program := Program{Argv: []string{"sh", "-c", script}, Timeout: time.Hour, Stderr: io.Discard}
-	return program.run(t.Context(), programInput{Thread: client.Thread{Task: task}})
+	return program.run(t.Context(), programInput{Thread: client.Thread{Task: task}}, "")
 }
 
 func TestWhatACrashTellsTheSender(t *testing.T) {

@@ -101,7 +101,7 @@ func problemsOf(err error) ([]string, error) {
 	switch refusal.Code {
 	case "result_schema_mismatch":
 		return refusal.Violations(), nil
-	case "too_large", "validation_error", "validation_too_expensive":
+	case "missing_file", "too_large", "validation_error", "validation_too_expensive":
 		return []string{refusal.Message}, nil
 	}
 	return nil, err
