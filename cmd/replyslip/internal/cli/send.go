@@ -3,14 +3,18 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"math"
+	"net/http"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/api"
+	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/attachment"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/client"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/screen"
 )
@@ -23,6 +27,8 @@ type sendFlags struct {
 	description, schema, input      string
 	offer, template, idempotencyKey string
 	deadline                        time.Duration
+	attach, expectFiles             []string
+	saving                          saveFlag
 }
 
 func sendCommand() *cobra.Command {
@@ -37,6 +43,7 @@ func sendCommand() *cobra.Command {
 			"With --wait: " + exitStatusHelp,
 		Example: "  replyslip send Coder 'Name three risks in this plan' --description @plan.md --wait\n" +
 			"  git diff | replyslip send Reviewer 'Review this' --description - --schema @verdict.json --wait\n" +
+			"  replyslip send Coder 'Fix this crash' --attach crash.log --expect-files '*.diff' --wait --save out\n" +
 			`  replyslip send 'person:*' 'Deploy now?' --schema '{"type":"boolean"}' --wait` + "\n" +
 			`  replyslip send pool:testers 'Run the tests' --template test-run --input '{"branch":"main"}' --wait`,
 		Args:              cobra.ExactArgs(2),
@@ -57,6 +64,10 @@ func sendCommand() *cobra.Command {
 		"fail the task if it is not closed within this, such as 30m")
 	cmd.Flags().StringVar(&flags.idempotencyKey, "idempotency-key", "",
 		"running the same command with the same key again sends nothing new")
+	cmd.Flags().StringArrayVar(&flags.attach, "attach", nil, "send the file at this `PATH` with the task (repeatable)")
+	cmd.Flags().StringArrayVar(&flags.expectFiles, "expect-files", nil,
+		"accept only an answer with a file that matches this `PATTERN`, such as '*.diff' (repeatable)")
+	flags.saving.addFlag(cmd, "save the files that come back in this `DIR`; overwrites nothing (implies --wait)")
 	cmd.MarkFlagsMutuallyExclusive("offer", "template", "schema")
 	return cmd
 }
@@ -71,9 +82,17 @@ func (f *sendFlags) send(cmd *cobra.Command, to, title string) error {
 	if err != nil {
 		return err
 	}
-	thread, err := relay.CreateTask(cmd.Context(), request)
+	if err := f.saving.open(cmd); err != nil {
+		return err
+	}
+	defer f.saving.close()
+	request.Files, err = uploadPaths(cmd, relay, f.attach)
 	if err != nil {
 		return err
+	}
+	thread, err := relay.CreateTask(cmd.Context(), request)
+	if err != nil {
+		return suggestAttach(request, err)
 	}
 	logf := logTo(cmd.ErrOrStderr())
 	if relay.IsPerson() {
@@ -85,7 +104,7 @@ func (f *sendFlags) send(cmd *cobra.Command, to, title string) error {
 			return err
 		}
 	}
-	if !f.waits() {
+	if !f.waits() && f.saving.dir == "" {
 		return f.printSent(cmd.OutOrStdout(), thread)
 	}
 
@@ -94,15 +113,50 @@ func (f *sendFlags) send(cmd *cobra.Command, to, title string) error {
 	if err != nil {
 		return err
 	}
+	return f.report(cmd, relay, thread)
+}
+
+// report prints the outcome of a task that was waited for. It saves the files that came back, or says how to.
+func (f *sendFlags) report(cmd *cobra.Command, relay *client.Client, thread client.Thread) (err error) {
+	files := filesForSender(thread)
+	saved, saveErr := f.saving.save(cmd, relay, files)
 	if f.json {
-		err = printJSON(cmd.OutOrStdout(), thread)
+		err = printJSON(cmd.OutOrStdout(), savedThread{thread, saved})
 	} else {
 		err = reportToSender(cmd, thread, relay)
 	}
-	if err != nil {
-		return err
+	if len(saved) < len(files) {
+		logf := logTo(cmd.ErrOrStderr())
+		for _, file := range files[len(saved):] {
+			logf("a file came back: %s (%s)", file.Name, attachment.Size(file.Size))
+		}
+		logf("save with: replyslip show %s --save DIR %s", thread.Task.ID, flagsOfSender(thread.Task, relay))
 	}
-	return exitStatusOf(thread)
+	return cmp.Or(err, saveErr, exitStatusOf(thread))
+}
+
+// filesForSender returns the files of the result, and then those of the messages that the sender did not write.
+func filesForSender(thread client.Thread) []api.File {
+	files := slices.Clone(thread.Task.ResultFiles)
+	for _, message := range thread.Messages {
+		if message.From != thread.Task.From {
+			files = append(files, message.Files...)
+		}
+	}
+	return files
+}
+
+// suggestAttach adds the way out to the refusal of a description that is too long. Other errors stay as they are.
+func suggestAttach(request api.CreateTaskInput, err error) error {
+	refusedByName := client.Refused(err, "validation_error") &&
+		strings.Contains(err.Error(), "description must be at most")
+	// The relay does not read a request of several MiB, so it cannot name the field.
+	mostOfRequest := len(request.Description) > len(request.Input)+len(request.ResultSchema)
+	refusedUnread := client.StatusOf(err) == http.StatusRequestEntityTooLarge && mostOfRequest
+	if refusedByName || refusedUnread {
+		return fmt.Errorf("%w\nSend a long text as a file, with --attach PATH, and keep --description short", err)
+	}
+	return err
 }
 
 // request reads the flags, and the files that they name, into the arguments of create_task.
@@ -111,12 +165,17 @@ func (f *sendFlags) request(cmd *cobra.Command, to, title string) (_ api.CreateT
 		return api.CreateTaskInput{}, errors.New("only one of --description, --schema and --input can read stdin; " +
 			"give the others as @FILE")
 	}
+	isBlank := func(pattern string) bool { return strings.TrimSpace(pattern) == "" }
+	if slices.ContainsFunc(f.expectFiles, isBlank) {
+		return api.CreateTaskInput{}, errors.New("--expect-files needs a pattern, such as '*.diff'")
+	}
 	request := api.CreateTaskInput{
 		To:             to,
 		Title:          title,
 		Description:    title,
 		Offer:          f.offer,
 		Template:       f.template,
+		ExpectFiles:    f.expectFiles,
 		IdempotencyKey: f.idempotencyKey,
 	}
 	if f.description != "" {
@@ -176,10 +235,7 @@ func reportToSender(cmd *cobra.Command, thread client.Thread, relay *client.Clie
 			logf("%s writes: %s", message.From, message.Body)
 		}
 	}
-	asSender := "--url " + relay.Origin
-	if !relay.IsPerson() {
-		asSender = "--as " + task.From + " " + asSender
-	}
+	asSender := flagsOfSender(task, relay)
 	switch task.Status {
 	case client.Done:
 		return printResult(cmd.OutOrStdout(), task.Result)
@@ -193,4 +249,12 @@ func reportToSender(cmd *cobra.Command, thread client.Thread, relay *client.Clie
 		logf("to go on waiting: replyslip show %s --wait %s", task.ID, asSender)
 	}
 	return nil
+}
+
+// flagsOfSender returns the flags with which another command acts as the task's sender.
+func flagsOfSender(task client.Task, relay *client.Client) string {
+	if relay.IsPerson() {
+		return "--url " + relay.Origin
+	}
+	return "--as " + task.From + " --url " + relay.Origin
 }

@@ -125,7 +125,18 @@ func printGrant(out io.Writer, agentName string, share api.Share, offers []api.O
 		if granted[offer.ID] {
 			fmt.Fprintf(out, "  %s: %s\n", screen.Line(offer.Name), screen.Line(offer.Description))
 			fmt.Fprintf(out, "    answer: %s\n", screen.JSON(offer.ResultSchema))
+			printOfferedFiles(out, offer)
 		}
+	}
+}
+
+// printOfferedFiles says which files an offer lets in and out, if any.
+func printOfferedFiles(out io.Writer, offer api.Offer) {
+	if len(offer.ExpectFiles) > 0 {
+		fmt.Fprintf(out, "    files in the answer: %s\n", screen.Line(strings.Join(offer.ExpectFiles, ", ")))
+	}
+	if offer.AcceptsFiles {
+		fmt.Fprintln(out, "    the guest may attach files")
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,7 @@ func showCommand() *cobra.Command {
 	var (
 		who     identity
 		waiting waitFlags
+		saving  saveFlag
 	)
 	cmd := &cobra.Command{
 		Use:               "show ID",
@@ -29,16 +31,21 @@ func showCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return showTask(cmd, relay, id, waiting)
+			if err := saving.open(cmd); err != nil {
+				return err
+			}
+			defer saving.close()
+			return showTask(cmd, relay, id, waiting, saving)
 		},
 	}
 	who.addFlags(cmd)
 	waiting.addFlags(cmd)
+	saving.addFlag(cmd, "save the files of the task, its messages and its result in this `DIR`; overwrites nothing")
 	return cmd
 }
 
 // showTask prints a task, after waiting for it if the flags say so. The exit status tells how the task stands.
-func showTask(cmd *cobra.Command, relay *client.Client, id string, flags waitFlags) error {
+func showTask(cmd *cobra.Command, relay *client.Client, id string, flags waitFlags, saving saveFlag) error {
 	thread, err := relay.Thread(cmd.Context(), id)
 	if err != nil {
 		return err
@@ -49,14 +56,15 @@ func showTask(cmd *cobra.Command, relay *client.Client, id string, flags waitFla
 			return err
 		}
 	}
-	if !flags.json {
+	// The result's files go first, so that they keep their names if the request has the same.
+	files := slices.Concat(thread.Task.ResultFiles, thread.Task.Files, thread.MessageFiles())
+	saved, saveErr := saving.save(cmd, relay, files)
+	if flags.json {
+		err = printJSON(cmd.OutOrStdout(), savedThread{thread, saved})
+	} else {
 		printThread(cmd.OutOrStdout(), thread)
-		return exitStatusOf(thread)
 	}
-	if err := printJSON(cmd.OutOrStdout(), thread); err != nil {
-		return err
-	}
-	return exitStatusOf(thread)
+	return cmp.Or(err, saveErr, exitStatusOf(thread))
 }
 
 // printThread prints a task for a person: a headline, and then a section for each part that it has.
@@ -72,6 +80,7 @@ func printThread(out io.Writer, thread client.Thread) {
 	printQuestions(out, task)
 	for _, message := range thread.Messages {
 		printIfAny(out, "Message from "+message.From, message.Body)
+		printFiles(out, "Files from "+message.From, message.Files)
 	}
 	var subtasks []string
 	for _, subtask := range thread.Subtasks {
@@ -90,8 +99,10 @@ func printRequest(out io.Writer, task client.Task) {
 	if string(task.Input) != "null" {
 		printIfAny(out, "Input", string(task.Input))
 	}
+	printFiles(out, "Files", task.Files)
 	printIfAny(out, "Pool", task.Pool)
 	printIfAny(out, "Schema", string(task.ResultSchema))
+	printIfAny(out, "Expected files", screen.Line(strings.Join(task.ExpectFiles, ", ")))
 	if task.DeadlineAt != "" {
 		printIfAny(out, "Deadline", parseTime(task.DeadlineAt).Local().Format("2006-01-02 15:04:05 MST"))
 	}
@@ -122,6 +133,7 @@ func printOutcome(out io.Writer, task client.Task) {
 	// Unlike the other sections it is not trimmed, since space can be part of the answer.
 	lines := strings.TrimSuffix(screen.Text(result.String()), "\n")
 	printSection(out, "Result", cmp.Or(lines, `""`))
+	printFiles(out, "Result files", task.ResultFiles)
 }
 
 // describeCloser says who has closed a task. It is "" if the relay does not say.

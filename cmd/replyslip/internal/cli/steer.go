@@ -35,7 +35,7 @@ func answerCommand() *cobra.Command {
 				return err
 			}
 			if waiting.waits() || waiting.json {
-				return showTask(cmd, relay, id, waiting)
+				return showTask(cmd, relay, id, waiting, saveFlag{})
 			}
 			return nil
 		},

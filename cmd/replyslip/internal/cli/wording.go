@@ -21,6 +21,7 @@ var flagsOfFields = map[string]string{
 	"accept_redirect":  "webhook-accept-redirect",
 	"auth":             "webhook-auth",
 	"deadline_seconds": "deadline",
+	"files":            "attach",
 	"format":           "webhook-format",
 	"lease_seconds":    "lease",
 	"pools":            "pool",
