@@ -2,7 +2,8 @@
 -- A file's row is written before its bytes and deleted after them, so no crash leaves bytes that nothing names.
 create table tasks.files (
   id uuid primary key,
-  -- The uploader is an agent or a member. Both ids are nil once the workspace has been deleted.
+  -- The uploader is an agent or a member. Both ids are nil once the workspace has been deleted, or the sweeper has
+  -- discarded the file.
   workspace_id uuid not null,
   uploader_id uuid not null,
   name text not null,
@@ -18,7 +19,9 @@ create table tasks.files (
   store_key uuid not null,
   created_at timestamptz not null,
   -- When the sweeper next looks at the file. It is null once the sweeper has seen the file attached.
-  sweep_at timestamptz
+  sweep_at timestamptz,
+  -- Until then the row stays, also when its file is discarded: its id must remain taken, or bytes may still arrive.
+  keep_row_until timestamptz not null default '2000-01-01'
 );
 create index files_by_workspace on tasks.files (workspace_id, id);
 create index files_to_sweep on tasks.files (sweep_at) where sweep_at is not null;
@@ -38,7 +41,7 @@ alter table tasks.file_chunks alter column data set storage external;
 -- What each file counts against the workspace that uploaded it, and against each that has passed it on.
 -- An unfinished upload is charged for the room that it has reserved.
 create table tasks.file_charges (
-  file_id uuid not null references tasks.files on delete cascade,
+  file_id uuid not null references tasks.files on update cascade on delete cascade,
   workspace_id uuid not null,
   bytes bigint not null,
   primary key (file_id, workspace_id)
@@ -48,7 +51,7 @@ create index file_charges_by_workspace on tasks.file_charges (workspace_id, file
 -- The files whose attachments have changed since the sweeper saw them. A file may be here many times, so that two
 -- changes never wait for each other.
 create table tasks.changed_files (
-  file_id uuid not null references tasks.files on delete cascade
+  file_id uuid not null references tasks.files on update cascade on delete cascade
 );
 create index changed_files_by_file on tasks.changed_files (file_id);
 
@@ -80,7 +83,8 @@ $$;
 create function tasks.count_file_charge() returns trigger language plpgsql as $$
 begin
   insert into tasks.storage as own
-  values (coalesce(new.workspace_id, old.workspace_id), pg_backend_pid(), coalesce(new.bytes, 0) - coalesce(old.bytes, 0))
+  values (
+    coalesce(new.workspace_id, old.workspace_id), pg_backend_pid(), coalesce(new.bytes, 0) - coalesce(old.bytes, 0))
   on conflict (workspace_id, shard) do update set bytes = own.bytes + excluded.bytes;
   return null;
 end

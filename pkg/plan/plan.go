@@ -20,7 +20,8 @@ type Limits struct {
 	// GuestWorkspaces is per agent.
 	GuestWorkspaces  int
 	MessagesPerMonth int
-	// StoredBytes is for the tasks and messages that the workspace has sent, with their results.
+	// StoredBytes is for the tasks and messages that the workspace has sent, with their results, and for the files
+	// that it has uploaded or passed on.
 	StoredBytes int
 }
 

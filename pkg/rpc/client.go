@@ -38,6 +38,8 @@ func Dial(address string, common service.Common) (*grpc.ClientConn, error) {
 	if err != nil {
 		return nil, err
 	}
+	secret := string(common.InternalSecret)
+	room := newGates(common)
 	conn, err := grpc.NewClient(address,
 		grpc.WithTransportCredentials(transport),
 		grpc.WithNoProxy(),
@@ -45,10 +47,11 @@ func Dial(address string, common service.Common) (*grpc.ClientConn, error) {
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingAfter, Timeout: pingAfter}),
 		grpc.WithDisableServiceConfig(),
 		grpc.WithDefaultServiceConfig(`{"loadBalancingConfig":[{"round_robin":{}}]}`),
-		grpc.WithChainUnaryInterceptor(identify(string(common.InternalSecret), newGates(common)), receiveWarnings),
+		grpc.WithChainUnaryInterceptor(identify(secret, room), receiveWarnings),
+		grpc.WithStreamInterceptor(identifyStream(secret, room)),
 		// Waiting rides out a service's restart, within the call's deadline.
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxMessageBytes), grpc.WaitForReady(true)),
-		grpc.WithStaticStreamWindowSize(windowBytes),
+		grpc.WithStaticStreamWindowSize(streamWindowBytes),
 		grpc.WithStaticConnWindowSize(windowBytes),
 		grpc.WithConnectParams(grpc.ConnectParams{
 			Backoff: backoff.Config{
@@ -86,9 +89,9 @@ func identify(secret string, room gates) grpc.UnaryClientInterceptor {
 		ctx context.Context, method string, req, res any,
 		conn *grpc.ClientConn, invoke grpc.UnaryInvoker, opts ...grpc.CallOption,
 	) error {
-		caller, err := encodeCaller(ctx)
+		ctx, err := withIdentity(ctx, secret)
 		if err != nil {
-			return fmt.Errorf("encode the principal: %w", err)
+			return err
 		}
 		if _, bounded := ctx.Deadline(); !bounded {
 			var cancel context.CancelFunc
@@ -100,20 +103,33 @@ func identify(secret string, room gates) grpc.UnaryClientInterceptor {
 			return err
 		}
 		defer leave()
-		callerKey := principalKey
-		if permission.IsLesserPerson(principal.From(ctx)) {
-			callerKey = lesserPrincipalKey
-		}
-		// This replaces all metadata, so no client's header can travel inward.
-		ctx = metadata.NewOutgoingContext(ctx, metadata.MD{
-			secretKey: {secret},
-			callerKey: {string(caller)},
-			originKey: {telemetry.Origin(ctx)},
-		})
-		err = fault.FromStatus(invoke(ctx, method, req, res, conn, opts...))
-		if fault.Is(err, wrongSecretCode) {
-			return fmt.Errorf("%s has another REPLYSLIP_INTERNAL_SECRET than this service", conn.Target())
-		}
-		return err
+		return restoreRefusal(conn, invoke(ctx, method, req, res, conn, opts...))
 	}
+}
+
+// withIdentity returns a context whose call carries the shared secret, the principal and the request's origin.
+func withIdentity(ctx context.Context, secret string) (context.Context, error) {
+	caller, err := encodeCaller(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("encode the principal: %w", err)
+	}
+	callerKey := principalKey
+	if permission.IsLesserPerson(principal.From(ctx)) {
+		callerKey = lesserPrincipalKey
+	}
+	// This replaces all metadata, so no client's header can travel inward.
+	return metadata.NewOutgoingContext(ctx, metadata.MD{
+		secretKey: {secret},
+		callerKey: {string(caller)},
+		originKey: {telemetry.Origin(ctx)},
+	}), nil
+}
+
+// restoreRefusal turns a refusal that has come back over conn into a fault again. Other errors pass through.
+func restoreRefusal(conn *grpc.ClientConn, err error) error {
+	err = fault.FromStatus(err)
+	if fault.Is(err, wrongSecretCode) {
+		return fmt.Errorf("%s has another REPLYSLIP_INTERNAL_SECRET than this service", conn.Target())
+	}
+	return err
 }

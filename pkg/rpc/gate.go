@@ -23,7 +23,7 @@ const (
 // gates bound the gRPC calls under way. A nil gate has no limit.
 type gates struct {
 	ordinary *budget.Budget
-	// held is for the calls that wait for news, which would otherwise take every place.
+	// held is for the calls that wait for news or for a client's bytes, which would otherwise take every place.
 	held *budget.Budget
 }
 
@@ -73,6 +73,8 @@ func (g gates) gateOf(method string) *budget.Budget {
 	switch method {
 	case tasksv1.TaskService_Wait_FullMethodName,
 		tasksv1.LedgerService_AwaitChange_FullMethodName,
+		tasksv1.FileService_UploadFile_FullMethodName,
+		tasksv1.FileService_DownloadFile_FullMethodName,
 		wakesv1.LocalWakeService_PollWakes_FullMethodName:
 		return g.held
 	case grpc_health_v1.Health_Check_FullMethodName:

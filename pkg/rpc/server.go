@@ -43,6 +43,8 @@ const (
 	maxHeaderBytes = 1 << 20
 	// A fixed window turns off gRPC's bandwidth probing, which costs a ping per burst of calls.
 	windowBytes = 4 << 20
+	// This is what a stream's reader may have to hold unread. gRPC widens it by itself for a larger message.
+	streamWindowBytes = 1 << 20
 	// Handlers that reuse a goroutine do not grow a new stack on every call.
 	workersPerCore = 32
 	// pingAfter is the silence after which a client checks that a replica has not vanished.
@@ -56,7 +58,7 @@ type Database interface {
 }
 
 // NewServer returns a server that answers health checks, and callers who hold the shared secret.
-// The inner interceptors run after its own, so they see no call that it has refused.
+// The inner interceptors run after its own, so they see no call that it has refused. They see no stream.
 func NewServer(
 	common service.Common, host service.Host, database Database, inner ...grpc.UnaryServerInterceptor,
 ) (*grpc.Server, error) {
@@ -66,16 +68,19 @@ func NewServer(
 	}
 	room := newGates(common)
 	room.measure(host.Telemetry.Metrics)
+	reporting := report(host, database)
+	admitting := admit(string(common.InternalSecret), room)
 	server := grpc.NewServer(
 		grpc.Creds(transport),
-		grpc.ChainUnaryInterceptor(report(host, database), admit(string(common.InternalSecret), room), sendWarnings),
+		grpc.ChainUnaryInterceptor(reporting, admitting, sendWarnings),
 		grpc.ChainUnaryInterceptor(inner...),
+		grpc.ChainStreamInterceptor(forStreams(reporting), forStreams(admitting)),
 		// A client looks its name up again only when a connection ends, and that is how it finds new replicas.
 		grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionAge: time.Minute}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: pingAfter / 2}),
 		grpc.MaxRecvMsgSize(maxMessageBytes),
 		grpc.MaxHeaderListSize(maxHeaderBytes),
-		grpc.StaticStreamWindowSize(windowBytes),
+		grpc.StaticStreamWindowSize(streamWindowBytes),
 		grpc.StaticConnWindowSize(windowBytes),
 		grpc.NumStreamWorkers(uint32(workersPerCore*service.Cores())),
 	)

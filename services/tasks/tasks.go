@@ -24,6 +24,8 @@ import (
 	"github.com/replyslip-go/replyslip/services/tasks/internal/api"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/commit"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/disk"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/files"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/filestore"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/jsonvalue"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/loops"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/purge"
@@ -45,11 +47,15 @@ type Config struct {
 	AuditLog
 	service.AuthClient
 	Disk
+	Files
 	KeepTasks retention.Period `env:"REPLYSLIP_KEEP_CLOSED_TASKS" envDefault:"forever" doc:"How long a closed task stays, with its thread, and a message once read: 1d or more, such as 90d, or forever."`
 }
 
 // Disk is the settings of the watch on the database's disk.
 type Disk = disk.Config
+
+// Files is the settings of files.
+type Files = files.Config
 
 // AuditLog is the settings of the audit log.
 type AuditLog = auditstore.Config
@@ -97,11 +103,21 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 	follower := &revocation.Follower{Writer: writer, Auth: authv1.NewDirectoryServiceClient(auth)}
 	sweeper := sweep.Sweeper{Writer: writer}
 	detector := loops.NewDetector(host, db, authv1.NewLoopServiceClient(auth))
+	fileService := &files.Service{
+		Host:      host,
+		Config:    config.Files,
+		DB:        db,
+		Stores:    []filestore.Store{filestore.NewPostgres(pool)},
+		Disk:      guard,
+		Transfers: files.NewTransfers(config.CallMemory).Measure(metrics, "transfers"),
+		Counts:    files.NewMetrics(metrics),
+	}
 	background.Go(func() { notify.Listen(ctx, pool, host) })
 	background.Go(func() { guard.Run(ctx) })
 	background.Go(func() { follower.Run(ctx) })
 	background.Go(func() { sweeper.Run(ctx) })
 	background.Go(func() { detector.Run(ctx) })
+	background.Go(func() { fileService.RunSweeper(ctx) })
 	rules := append(purge.Rules(db, config.KeepTasks), store.AuditTable.Retention(pool, config.AuditLog))
 	background.Go(func() { retention.Run(ctx, host, rules...) })
 
@@ -116,6 +132,7 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 	tasksv1.RegisterTaskServiceServer(server, taskServer)
 	tasksv1.RegisterSharingServiceServer(server, &sharing.Server{Writer: writer, Validator: validator})
 	tasksv1.RegisterTemplateServiceServer(server, &templates.Server{Host: host, Store: db, Validator: validator})
+	tasksv1.RegisterFileServiceServer(server, fileService)
 	tasksv1.RegisterLedgerServiceServer(server, usageServer)
 	auditv1.RegisterAuditServiceServer(server, &auditstore.Server{Pool: pool, Table: store.AuditTable})
 	exportv1.RegisterExportServiceServer(server, &export.Server{Pool: pool, Sections: store.Exported})

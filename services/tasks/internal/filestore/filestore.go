@@ -12,11 +12,11 @@ const UnknownSize = -1
 // Store keeps bytes under keys. A key is a UUID, and is put at most once.
 // No method needs more than a few megabytes, or holds a database connection while it waits for its caller.
 type Store interface {
-	// Name is recorded with each file, to say where its bytes are. It holds no secret, and stays the same across restarts.
+	// Name is recorded with each file, to say where its bytes are. It holds no secret, and never changes.
 	Name() string
 
 	// Put reads content to its end, and stores it. The content has size bytes, unless that is UnknownSize.
-	// The bytes are durable once Put has returned and a later commit to the relay's database has been acknowledged.
+	// The bytes are durable once Put has returned.
 	// Any error of content but io.EOF fails Put. After a failure, Delete removes whatever was stored.
 	Put(ctx context.Context, key string, content io.Reader, size int64) error
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/replyslip-go/replyslip/pkg/audit"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/commit"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/store"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/task"
 )
 
@@ -35,6 +36,9 @@ func (w Workspace) DeleteAll(ctx context.Context) error {
 	if _, err := w.deleteMessages(ctx, allMessages, nil); err != nil {
 		return err
 	}
+	if err := w.forgetFiles(ctx); err != nil {
+		return err
+	}
 	if err := w.Store.DeleteSettingsAndUsage(ctx, w.ID); err != nil {
 		return fmt.Errorf("delete offers, shares, templates and usage: %w", err)
 	}
@@ -42,6 +46,19 @@ func (w Workspace) DeleteAll(ctx context.Context) error {
 		return fmt.Errorf("delete the audit log: %w", err)
 	}
 	return nil
+}
+
+// forgetFiles ends the workspace's part in every file. The sweeper then deletes those that nobody else has attached.
+func (w Workspace) forgetFiles(ctx context.Context) error {
+	for {
+		forgotten, err := w.Store.ForgetFiles(ctx, store.ForgetFilesParams{WorkspaceID: w.ID, MaxRows: batchSize})
+		if err != nil {
+			return fmt.Errorf("forget the workspace's files: %w", err)
+		}
+		if forgotten == 0 {
+			return nil
+		}
+	}
 }
 
 // newEntry returns the audit log's entry for a deletion. One that takes several commits is recorded in the first.

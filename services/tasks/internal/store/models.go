@@ -14,6 +14,23 @@ type TasksEvent struct {
 	At       time.Time
 }
 
+type TasksFile struct {
+	ID           string
+	WorkspaceID  string
+	UploaderID   string
+	Name         string
+	State        string
+	Size         int64
+	Sha256       string
+	MediaType    string
+	IsText       bool
+	Store        string
+	StoreKey     string
+	CreatedAt    time.Time
+	SweepAt      *time.Time
+	KeepRowUntil time.Time
+}
+
 type TasksGroup struct {
 	ID           string
 	WorkspaceID  string

@@ -32,7 +32,9 @@ type File struct {
 	// In lower case, with no parameters. PNG, JPEG, GIF and WebP are named only if the bytes start as such an image does.
 	MediaType string `protobuf:"bytes,5,opt,name=media_type,json=mediaType,proto3" json:"media_type,omitempty"`
 	// All of it is UTF-8, with no NUL.
-	IsText        bool `protobuf:"varint,6,opt,name=is_text,json=isText,proto3" json:"is_text,omitempty"`
+	IsText bool `protobuf:"varint,6,opt,name=is_text,json=isText,proto3" json:"is_text,omitempty"`
+	// Another workspace than the caller's has uploaded it.
+	Untrusted     bool `protobuf:"varint,7,opt,name=untrusted,proto3" json:"untrusted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -105,6 +107,13 @@ func (x *File) GetMediaType() string {
 func (x *File) GetIsText() bool {
 	if x != nil {
 		return x.IsText
+	}
+	return false
+}
+
+func (x *File) GetUntrusted() bool {
+	if x != nil {
+		return x.Untrusted
 	}
 	return false
 }
@@ -484,7 +493,7 @@ var File_replyslip_tasks_v1_files_proto protoreflect.FileDescriptor
 
 const file_replyslip_tasks_v1_files_proto_rawDesc = "" +
 	"\n" +
-	"\x1ereplyslip/tasks/v1/files.proto\x12\x12replyslip.tasks.v1\"\x8e\x01\n" +
+	"\x1ereplyslip/tasks/v1/files.proto\x12\x12replyslip.tasks.v1\"\xac\x01\n" +
 	"\x04File\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
@@ -492,7 +501,8 @@ const file_replyslip_tasks_v1_files_proto_rawDesc = "" +
 	"\x06sha256\x18\x04 \x01(\tR\x06sha256\x12\x1d\n" +
 	"\n" +
 	"media_type\x18\x05 \x01(\tR\tmediaType\x12\x17\n" +
-	"\ais_text\x18\x06 \x01(\bR\x06isText\"s\n" +
+	"\ais_text\x18\x06 \x01(\bR\x06isText\x12\x1c\n" +
+	"\tuntrusted\x18\a \x01(\bR\tuntrusted\"s\n" +
 	"\fUploadHeader\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x17\n" +
 	"\x04size\x18\x02 \x01(\x03H\x00R\x04size\x88\x01\x01\x12\x1d\n" +

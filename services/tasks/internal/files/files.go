@@ -1,0 +1,86 @@
+// Package files takes uploads, serves downloads, and deletes the files that nothing needs any more.
+//
+// A file is a row, and its bytes are in a store. The row is written before the bytes and deleted after them, so the
+// sweeper finds whatever a crash leaves. No database connection is held while a client is waited for.
+package files
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/replyslip-go/replyslip/pkg/budget"
+	tasksv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/tasks/v1"
+	"github.com/replyslip-go/replyslip/pkg/service"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/filestore"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/store"
+)
+
+// Config is the settings of files.
+type Config struct {
+	MaxFileBytes ByteLimit `env:"REPLYSLIP_MAX_FILE_BYTES" envDefault:"104857600" doc:"The size of the largest file that may be uploaded, in bytes. The default is 100 MiB."`
+}
+
+// ByteLimit is the size of the largest file.
+type ByteLimit int64
+
+const (
+	defaultByteLimit ByteLimit = 100 << 20
+	// More could hardly arrive within a transfer's time.
+	highestByteLimit ByteLimit = 10 << 30
+)
+
+func (l *ByteLimit) UnmarshalText(text []byte) error {
+	amount, err := strconv.ParseInt(string(text), 10, 64)
+	*l = ByteLimit(amount)
+	if err != nil || *l < 1 || *l > highestByteLimit {
+		return fmt.Errorf("must be a whole number of bytes from 1 to %d, without a unit", highestByteLimit)
+	}
+	return nil
+}
+
+// bytes returns the limit. A Config that was filled in by hand may have 0, which stands for the default.
+func (l ByteLimit) bytes() int64 { return int64(cmp.Or(l, defaultByteLimit)) }
+
+// Service implements the gRPC service. Any number of replicas can run it.
+type Service struct {
+	tasksv1.UnimplementedFileServiceServer
+	service.Host
+	Config
+	DB *store.Store
+	// The first store takes new files. The others still have older ones.
+	Stores    []filestore.Store
+	Disk      interface{ Check() error }
+	Transfers *budget.Budget
+	Counts    Metrics
+
+	// Tests shorten these. 0 stands for the default.
+	stallTimeout, yieldAfter time.Duration
+}
+
+// storeNamed returns the store that a file's row names.
+func (s *Service) storeNamed(name string) (filestore.Store, error) {
+	for _, candidate := range s.Stores {
+		if candidate.Name() == name {
+			return candidate, nil
+		}
+	}
+	return nil, fmt.Errorf("the file is in %s, which REPLYSLIP_FILES_URL does not name", name)
+}
+
+var errStoreFailed = status.Error(codes.Unavailable, "the store of files has failed")
+
+// storeFailure counts a store's error. What it returns is logged, and reaches the caller as unavailable.
+func (s *Service) storeFailure(ctx context.Context, operation string, err error) error {
+	callerLeft := errors.Is(context.Cause(ctx), context.Canceled)
+	if !callerLeft {
+		s.Counts.storeFailures.WithLabelValues(operation).Inc()
+	}
+	return fmt.Errorf("%w: %s: %w", errStoreFailed, operation, err)
+}
