@@ -133,7 +133,7 @@ func TestTheResultsPartsAreWholeCharactersAndAddUp(t *testing.T) {
 	for maxBytes := utf8.UTFMax; maxBytes <= len(result); maxBytes++ {
 		var joined strings.Builder
 		for next := new(int32(0)); next != nil; {
-			part, err := resultPart([]byte(result), int(*next), maxBytes)
+			part, err := partOf("result", []byte(result), int(*next), maxBytes)
 			require.NoError(t, err)
 			require.True(t, utf8.ValidString(part.GetText()))
 			require.LessOrEqual(t, len(part.GetText()), maxBytes)
@@ -142,7 +142,7 @@ func TestTheResultsPartsAreWholeCharactersAndAddUp(t *testing.T) {
 		}
 		require.Equal(t, result, joined.String())
 	}
-	_, err := resultPart([]byte(result), 3, 100)
+	_, err := partOf("result", []byte(result), 3, 100)
 	require.Equal(t, []string{"result_offset"}, issuePaths(t, err))
 }
 

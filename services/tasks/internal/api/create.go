@@ -28,9 +28,15 @@ func (s *Server) CreateTask(ctx context.Context, req *tasksv1.CreateTaskRequest)
 	var check input.Check
 	to := check.Trimmed("to", req.GetTo(), input.MaxAddressLength)
 	call := checkTaskCall(&check, caller, req, []string{to})
+	fileIDs := checkFileIDs(&check, req.GetFiles())
 	if err := check.Err(); err != nil {
 		return nil, err
 	}
+	files, err := s.findFiles(ctx, fileIDs)
+	if err != nil {
+		return nil, err
+	}
+	call.Files = files
 	if call.Key.Key != "" {
 		arguments, err := s.comparableArguments(ctx, call, req)
 		if err != nil {
@@ -92,6 +98,7 @@ func checkRequest(check *input.Check, req *tasksv1.CreateTaskRequest, hasTemplat
 		Input:              validation.OrNil(req.GetInput()),
 		ResultSchema:       validation.OrNil(req.GetResultSchema()),
 		AssertFormats:      req.GetAssertFormats(),
+		ExpectFiles:        task.CheckPatterns(check, req.GetExpectFiles()),
 		RemindAfterSeconds: int32(remindSeconds),
 	}
 	if hasTemplate {
@@ -131,6 +138,8 @@ func (s *Server) comparableArguments(
 		ParentId:           call.ParentID,
 		DeadlineSeconds:    req.DeadlineSeconds,
 		RemindAfterSeconds: req.RemindAfterSeconds,
+		Files:              task.Fingerprints(call.Files),
+		ExpectFiles:        call.Request.ExpectFiles,
 	}, nil
 }
 
@@ -142,4 +151,5 @@ func showRequest(shown *tasksv1.Task, request *task.Request) {
 	shown.InputSchema = request.InputSchema
 	shown.ResultSchema = request.ResultSchema
 	shown.AssertFormats = request.AssertFormats
+	shown.ExpectFiles = request.ExpectFiles
 }

@@ -2,33 +2,27 @@ package api
 
 import (
 	"context"
-	"unicode/utf8"
 
 	tasksv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/tasks/v1"
 	"github.com/replyslip-go/replyslip/pkg/input"
-	"github.com/replyslip-go/replyslip/pkg/jsonlimit"
 	"github.com/replyslip-go/replyslip/pkg/paging"
 	"github.com/replyslip-go/replyslip/pkg/rpc"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/read"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/task"
 )
 
-const (
-	// restPageBytes keeps a person's page of very large tasks or messages within one gRPC message. Ordinary pages never
-	// reach it.
-	restPageBytes = 8 << 20
-	// defaultPartBytes leaves room for the escaping of JSON text inside a string.
-	defaultPartBytes = 16 << 10
-)
+// restPageBytes keeps a person's page of very large tasks or messages within one gRPC message. Ordinary pages never
+// reach it.
+const restPageBytes = 8 << 20
 
-// GetTask shows an agent a task with its subtasks and a page of its thread. On request it gives the result in parts.
+// GetTask shows an agent a task with its subtasks and a page of its thread. On request it gives the result or the
+// input in parts.
 func (s *Server) GetTask(ctx context.Context, req *tasksv1.GetTaskRequest) (*tasksv1.GetTaskResponse, error) {
 	var check input.Check
 	id := check.ID("id", req.GetId())
 	afterPosition := checkThreadCursor(&check, req.GetCursor())
 	pageBytes := paging.Bytes(&check, req.PageBytes)
-	offset := check.Range("result_offset", req.ResultOffset, 0, jsonlimit.MaxBytes, 0)
-	partBytes := check.Range("max_bytes", req.MaxBytes, utf8.UTFMax, jsonlimit.MaxBytes, defaultPartBytes)
+	part := checkPartRequest(&check, req)
 	if err := check.Err(); err != nil {
 		return nil, err
 	}
@@ -44,19 +38,14 @@ func (s *Server) GetTask(ctx context.Context, req *tasksv1.GetTaskRequest) (*tas
 	}
 	res := &tasksv1.GetTaskResponse{Task: taskProto(&found, call.Reader), Progress: progressProto(progress)}
 
-	wantsPart := req.ResultOffset != nil || req.MaxBytes != nil
-	if wantsPart && found.Result != nil {
-		res.ResultPart, err = resultPart(found.Result, offset, partBytes)
-		if err != nil {
-			return nil, err
-		}
-		res.Task.Result = nil
-		res.Task.Omitted = []string{"result"}
-		if offset > 0 {
-			// Everything else came with the first part.
-			omitFieldsOver(res.GetTask(), paging.MaxFieldBytes)
-			return res, nil
-		}
+	isLaterPart, err := part.cutFrom(res)
+	if err != nil {
+		return nil, err
+	}
+	if isLaterPart {
+		// Everything else came with the first part.
+		omitFieldsOver(res.GetTask(), paging.MaxFieldBytes)
+		return res, nil
 	}
 
 	subtasks, err := s.read.Subtasks(ctx, call.Reader, &found)
@@ -74,22 +63,6 @@ func (s *Server) GetTask(ctx context.Context, req *tasksv1.GetTaskRequest) (*tas
 	res.Messages = rpc.Map(messages, messageProto)
 	res.More = more
 	return res, nil
-}
-
-// resultPart returns at most maxBytes of a result from offset on. It cuts only between characters.
-func resultPart(result []byte, offset, maxBytes int) (*tasksv1.ResultPart, error) {
-	if offset >= len(result) || !utf8.RuneStart(result[offset]) {
-		return nil, input.Refuse("result_offset",
-			"must be 0 or an earlier part's next_offset; the result has %d bytes", len(result))
-	}
-	end := offset + maxBytes
-	if end >= len(result) {
-		return &tasksv1.ResultPart{Text: string(result[offset:])}, nil
-	}
-	for !utf8.RuneStart(result[end]) {
-		end--
-	}
-	return &tasksv1.ResultPart{Text: string(result[offset:end]), NextOffset: new(int32(end))}, nil
 }
 
 // GetWorkspaceTask shows a person a task with its relatives, its timeline and a page of its thread.

@@ -37,9 +37,15 @@ func (s *Server) CreateTaskGroup(
 	call := checkTaskCall(&check, caller, eachTask, to)
 	rule := checkGroupRule(&check, req)
 	rule.AgreeOn = checkAgreeOn(&check, req.AgreeOn)
+	fileIDs := checkFileIDs(&check, eachTask.GetFiles())
 	if err := check.Err(); err != nil {
 		return nil, err
 	}
+	files, err := s.findFiles(ctx, fileIDs)
+	if err != nil {
+		return nil, err
+	}
+	call.Files = files
 	call.Group = &rule
 	if call.Key.Key != "" {
 		arguments, err := s.comparableArguments(ctx, call, eachTask)

@@ -10,6 +10,7 @@ import (
 	"github.com/replyslip-go/replyslip/pkg/rpc"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/commit"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/send"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/task"
 )
 
 func (s *Server) SendMessage(
@@ -22,11 +23,20 @@ func (s *Server) SendMessage(
 		TaskID: checkOptionalID(&check, "task_id", req.GetTaskId()),
 		Key:    commit.IdempotencyKey{Key: checkKey(&check, req.GetIdempotencyKey())},
 	}
+	fileIDs := checkFileIDs(&check, req.GetFiles())
 	if err := check.Err(); err != nil {
 		return nil, err
 	}
+	files, err := s.findFiles(ctx, fileIDs)
+	if err != nil {
+		return nil, err
+	}
+	call.Files = files
 	if call.Key.Key != "" {
 		arguments := &tasksv1.Message{To: call.To, Body: call.Body, TaskId: rpc.OptionalText(call.TaskID)}
+		for _, fingerprint := range task.Fingerprints(files) {
+			arguments.Files = append(arguments.Files, &tasksv1.File{Id: fingerprint})
+		}
 		call.Key.ArgumentsHash = hashArguments(arguments)
 	}
 

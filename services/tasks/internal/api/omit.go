@@ -76,6 +76,18 @@ func omitFieldsOver(shown *tasksv1.Task, maxBytes int) {
 		shown.FailReason = nil
 		noteOmitted(shown, "fail_reason")
 	}
+	if proto.Size(&tasksv1.Task{Files: shown.GetFiles()}) > maxBytes {
+		shown.Files = nil
+		noteOmitted(shown, "files")
+	}
+	if proto.Size(&tasksv1.Task{ResultFiles: shown.GetResultFiles()}) > maxBytes {
+		shown.ResultFiles = nil
+		noteOmitted(shown, "result_files")
+	}
+	if proto.Size(&tasksv1.Task{ExpectFiles: shown.GetExpectFiles()}) > maxBytes {
+		shown.ExpectFiles = nil
+		noteOmitted(shown, "expect_files")
+	}
 }
 
 func noteOmitted(shown *tasksv1.Task, field string) {

@@ -16,9 +16,15 @@ func (s *Server) CompleteTask(
 	var check input.Check
 	result := checkResult(&check, req)
 	call := checkStepCall(ctx, &check, req.GetId(), req.GetLeaseId())
+	fileIDs := checkFileIDs(&check, req.GetFiles())
 	if err := check.Err(); err != nil {
 		return nil, err
 	}
+	files, err := s.findFiles(ctx, fileIDs)
+	if err != nil {
+		return nil, err
+	}
+	call.Files = files
 	done, replayed, err := s.steps.Complete(ctx, call, result)
 	if err != nil {
 		return nil, err

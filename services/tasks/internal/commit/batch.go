@@ -16,8 +16,8 @@ import (
 
 // Batch is the changes that one actor makes in one commit.
 //
-// Every transaction takes its locks in one order: a capped workspace, a capped sender, shares, anchors, other tasks,
-// an idempotency key, usage.
+// Every transaction takes its locks in one order: a capped workspace, a capped sender, files, shares, anchors,
+// other tasks, an idempotency key, usage, the files' charges.
 type Batch struct {
 	// Queries runs in the batch's transaction, once InTx has begun that.
 	*store.Queries
@@ -32,6 +32,8 @@ type Batch struct {
 	// woken holds auth's entries for agents that the batch may wake. An agent that no longer exists has a nil one.
 	woken map[string]*directory.Agent
 	hints []hint.Topic
+	// attachments holds the rows that tie files to the batch's steps.
+	attachments store.CreateAttachmentsParams
 }
 
 // Batch returns an empty batch. Use it for one call of InTx.
@@ -55,7 +57,10 @@ func (b *Batch) InTx(ctx context.Context, work func() error) error {
 		if err := b.followUpAll(ctx); err != nil {
 			return err
 		}
-		return b.saveAll(ctx)
+		if err := b.saveAll(ctx); err != nil {
+			return err
+		}
+		return b.saveAttachments(ctx)
 	})
 	if err != nil {
 		return err

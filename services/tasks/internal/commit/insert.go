@@ -40,6 +40,7 @@ type Send struct {
 }
 
 // InsertTask stores a new task with its wake, its idempotency key and its count. That is one statement and one commit.
+// A task with files needs a Batch.
 func (w *Writer) InsertTask(ctx context.Context, created *task.Change, send Send) error {
 	hints, err := insertTask(ctx, w.Store.Shared, created, send)
 	if err != nil {
@@ -58,6 +59,7 @@ func (b *Batch) InsertTask(ctx context.Context, created *task.Change, send Send)
 	}
 	b.hints = append(b.hints, hints...)
 	b.created = append(b.created, created)
+	b.attach(created.Files, partRequest, created.ID, "")
 	if err := b.addOtherWakes(ctx, created); err != nil {
 		return err
 	}
@@ -142,8 +144,12 @@ func createParams(c *task.Change) store.CreateTaskParams {
 		AnchorID:        c.Family.AnchorID,
 		Barred:          c.Turn.Barred,
 		Queued:          c.Turn.Queued,
+		Files:           store.EncodeFiles(c.Files),
 	}
 	params.SetRequest(&c.Request)
+	if len(c.Request.ExpectFiles) > 0 {
+		params.BarsFirstRelease = true
+	}
 	params.VouchedStatus, params.VouchedNudges = vouchedFor(c)
 	if c.CrossesWorkspaces() {
 		params.ShareID = &c.Guest.ShareID

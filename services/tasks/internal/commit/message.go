@@ -14,6 +14,7 @@ import (
 )
 
 // InsertMessage stores a message with its wake, its idempotency key and its count, in one statement and one commit.
+// A message with files needs a Batch.
 func (w *Writer) InsertMessage(ctx context.Context, message task.Message, send Send) error {
 	hints, err := insertMessage(ctx, w.Store.Shared, message, send)
 	if err != nil {
@@ -30,6 +31,7 @@ func (b *Batch) InsertMessage(ctx context.Context, message task.Message, send Se
 		return err
 	}
 	b.hints = append(b.hints, hints...)
+	b.attach(message.Files, partMessage, message.TaskID, message.ID)
 	return b.recordMessage(ctx, message)
 }
 
@@ -44,6 +46,7 @@ func insertMessage(ctx context.Context, db *store.Queries, message task.Message,
 		ToAgentID:      message.To.ID,
 		ToName:         message.To.Name,
 		Body:           message.Body,
+		Files:          store.EncodeFiles(message.Files),
 		TaskID:         store.OrNull(message.TaskID),
 		Position:       store.OrNull(message.Position),
 		Now:            message.CreatedAt,

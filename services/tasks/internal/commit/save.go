@@ -103,6 +103,7 @@ func saveParams(c *task.Change) store.SaveTaskParams {
 	params.VouchedStatus, params.VouchedNudges = vouchedFor(c)
 	if c.Took(task.StepComplete) {
 		params.Result = c.Result
+		params.ResultFiles = store.EncodeFiles(c.ResultFiles)
 	}
 	if c.Took(task.StepAnswer) {
 		params.Answers, _ = json.Marshal(c.Answers) // Plain data cannot fail to encode.

@@ -24,8 +24,8 @@ type Writer struct {
 // Apply has the actor change a task that was read earlier, and returns the task as saved. With a refusal from step it
 // returns the task that step saw.
 //
-// An agent's step on a task with no relatives to follow takes one statement. Otherwise, or if the task has changed
-// since it was read, step runs a second time, on the locked task. So it must do nothing but change the task.
+// An agent's step with no files to attach and no relatives to follow takes one statement. Otherwise, or if the task has
+// changed since it was read, step runs a second time, on the locked task. So it must do nothing but change the task.
 func (w *Writer) Apply(
 	ctx context.Context, actor task.Actor, asRead task.Task, step func(*task.Change) error,
 ) (task.Task, error) {
@@ -39,7 +39,8 @@ func (w *Writer) Apply(
 
 	batch := w.Batch(actor)
 	batch.lookUpWoken(ctx, change)
-	if !needsFollowUp(change) && !isAudited(actor) {
+	files := change.AttachedFiles()
+	if !needsFollowUp(change) && !isAudited(actor) && len(files) == 0 {
 		saved, err := batch.save(ctx, change)
 		if err != nil {
 			return task.Task{}, err
@@ -50,13 +51,18 @@ func (w *Writer) Apply(
 			return change.Task, nil
 		}
 	}
-	return batch.applyLocked(ctx, asRead.ID, step)
+	return batch.applyLocked(ctx, asRead.ID, files, step)
 }
 
-// applyLocked is Apply in a transaction that locks the task first.
-func (b *Batch) applyLocked(ctx context.Context, id string, step func(*task.Change) error) (task.Task, error) {
+// applyLocked is Apply in a transaction that locks the step's files and the task first.
+func (b *Batch) applyLocked(
+	ctx context.Context, id string, files []task.File, step func(*task.Change) error,
+) (task.Task, error) {
 	var change *task.Change
 	err := b.InTx(ctx, func() (err error) {
+		if err := b.LockFiles(ctx, files); err != nil {
+			return err
+		}
 		change, err = b.LockWhole(ctx, id)
 		if err != nil {
 			return err
@@ -64,6 +70,7 @@ func (b *Batch) applyLocked(ctx context.Context, id string, step func(*task.Chan
 		if err := step(change); err != nil {
 			return err
 		}
+		b.attach(change.AttachedFiles(), partResult, id, "")
 		return b.recordSteps(ctx, change)
 	})
 	if change == nil {

@@ -96,7 +96,7 @@ func (s *Service) findReadable(ctx context.Context, givenID string) (store.Tasks
 	if !ok {
 		return store.TasksFile{}, fault.Missing("file")
 	}
-	found, err := s.DB.FindOwnFile(ctx, store.FindOwnFileParams{ID: id, UploaderID: actor.Of(principal.From(ctx)).ID})
+	found, err := s.DB.ReadableFiles(ctx, actor.Of(principal.From(ctx)), []string{id})
 	if err != nil {
 		return store.TasksFile{}, fmt.Errorf("find file %s: %w", id, err)
 	}

@@ -37,7 +37,7 @@ func (s Service) Thread(ctx context.Context, t *task.Task, page ThreadPage) ([]t
 	if err != nil {
 		return nil, false, fmt.Errorf("read the thread of task %s: %w", t.ID, err)
 	}
-	bodySize := func(row store.TasksMessage) int { return len(row.Body) }
+	bodySize := func(row store.TasksMessage) int { return len(row.Body) + len(row.Files) }
 	rows, more := paging.Fit(rows, page.MaxItems, page.MaxBytes, bodySize)
 	return rpc.Map(rows, store.TasksMessage.Message), more, nil
 }
@@ -71,5 +71,6 @@ func (s Service) Messages(
 
 func sizeAsJSON(row store.TasksMessage) int {
 	body, _ := json.Marshal(row.Body) // A string cannot fail to encode.
-	return len(body) + messageEnvelopeBytes
+	// The client's list of files is much like the stored one. Twice that leaves room for the difference.
+	return len(body) + 2*len(row.Files) + messageEnvelopeBytes
 }

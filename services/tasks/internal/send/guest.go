@@ -9,6 +9,7 @@ import (
 
 	"github.com/replyslip-go/replyslip/pkg/directory"
 	"github.com/replyslip-go/replyslip/pkg/fault"
+	"github.com/replyslip-go/replyslip/pkg/input"
 	"github.com/replyslip-go/replyslip/pkg/principal"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/sharing"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/store"
@@ -39,6 +40,9 @@ func (s Service) addressToHost(ctx context.Context, call TaskCall, next *outgoin
 	if err != nil {
 		return fmt.Errorf("find the host's offer: %w", err)
 	}
+	if err := next.followFileTerms(offer); err != nil {
+		return err
+	}
 	payer := payerOf(guestWorkspaceID, host.GetWorkspaceId())
 	request := next.Request
 	request.Input = call.Request.Input
@@ -54,6 +58,18 @@ func (s Service) addressToHost(ctx context.Context, call TaskCall, next *outgoin
 	next.Recipient.Handle = address.Handle
 	next.candidates = []*directory.Agent{host}
 	next.toHost = true
+	return nil
+}
+
+// followFileTerms refuses files unless the offer accepts them, and has the task expect the files that the offer does.
+func (o *outgoing) followFileTerms(offer store.TasksOffer) error {
+	if len(o.Files) > 0 && !offer.AcceptsFiles {
+		refusal := fault.Forbidden.New("files_not_accepted",
+			"The offer %s takes no files. Send the task without them, or ask its owner to turn on accepts_files.",
+			offer.Name)
+		return refusal.About("files", "cannot go with this offer, which takes none")
+	}
+	o.Request.ExpectFiles = offer.ExpectFiles
 	return nil
 }
 
@@ -73,6 +89,9 @@ func checkGuestCall(call TaskCall) error {
 	if bringsSchema && call.onlyToHosts() {
 		return fault.Invalid.New("result_schema_forbidden",
 			"A shared agent's offer decides the schema. Leave out result_schema, assert_formats and template.")
+	}
+	if len(call.Request.ExpectFiles) > 0 && call.onlyToHosts() {
+		return input.Refuse("expect_files", "is decided by a shared agent's offer; leave it out")
 	}
 	if call.Offer == "" {
 		return fault.Invalid.New("offer_required",
@@ -99,7 +118,7 @@ func (s Service) lockShares(
 	return nil
 }
 
-// lockShare locks the share under which a guest's task goes, and gives the task the offer's schema for its result.
+// lockShare locks the share under which a guest's task goes, and gives the task the offer's terms for its result.
 func (s Service) lockShare(
 	ctx context.Context, tx *store.Queries, caller *principal.Principal, offerName string, next *outgoing,
 ) error {
@@ -111,6 +130,9 @@ func (s Service) lockShare(
 	if !bytes.Equal(offer.InputSchema, next.Request.InputSchema) {
 		return fault.Conflict.New("offer_changed",
 			"The offer has just been changed. Call get_agent_card, then send the task again.")
+	}
+	if err := next.followFileTerms(offer); err != nil {
+		return err
 	}
 	next.Guest = task.Guest{
 		ShareID:      share.ID,

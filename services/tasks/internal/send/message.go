@@ -21,6 +21,8 @@ type MessageCall struct {
 	// To may be empty in a thread, for the task's other party.
 	To   string
 	Body string
+	// Files are those that go with the message. The caller can read them.
+	Files []task.File
 	// TaskID is empty for a message outside any thread.
 	TaskID string
 	Key    commit.IdempotencyKey
@@ -69,11 +71,12 @@ func (s Service) createMessage(
 		From:      sender.AsParty(),
 		To:        partyOf(recipient),
 		Body:      call.Body,
+		Files:     call.Files,
 		TaskID:    call.TaskID,
 		CreatedAt: s.Now(),
 	}
 	terms := commit.Send{Woken: recipient, Key: call.Key, MonthlyCap: plan.Of(caller.GetPlan()).MessagesPerMonth}
-	needsLocks := call.TaskID != "" || hasDailyCap(caller)
+	needsLocks := call.TaskID != "" || len(call.Files) > 0 || hasDailyCap(caller)
 	if needsLocks || isPerson(caller) {
 		err = s.insertMessageInTx(ctx, caller, &message, terms)
 	} else {
@@ -150,14 +153,17 @@ func (s Service) isGuestTask(ctx context.Context, viewer task.Actor, taskID stri
 	return err == nil && found.CrossesWorkspaces()
 }
 
-// insertMessageInTx stores a message that is in a thread, or whose sender is a person or has a daily cap. It sets the
-// message's time and position once it has the locks.
+// insertMessageInTx stores a message that is in a thread or has files, or whose sender is a person or has a daily cap.
+// It sets the message's time and position once it has the locks.
 func (s Service) insertMessageInTx(
 	ctx context.Context, caller *principal.Principal, message *task.Message, terms commit.Send,
 ) error {
 	batch := s.Batch(actor.Of(caller))
 	return batch.InTx(ctx, func() error {
 		if err := s.lockLimits(ctx, batch.Queries, caller, newWork{messages: 1}); err != nil {
+			return err
+		}
+		if err := batch.LockFiles(ctx, message.Files); err != nil {
 			return err
 		}
 		message.CreatedAt = s.Now()

@@ -37,6 +37,8 @@ type TaskCall struct {
 	// To holds one address for each task: an agent's name, a person, a pool, or a shared agent's address.
 	To      []string
 	Request task.Request
+	// Files go with each task. The caller can read them.
+	Files []task.File
 	// Template names the workspace's template that fills in the request, and Offer the host's offer that does.
 	Template string
 	Offer    string
@@ -101,7 +103,7 @@ func (s Service) createTasks(ctx context.Context, caller *principal.Principal, c
 
 	var first task.Task
 	needsLocks := call.Group != nil || call.ParentID != "" || tasks[0].toHost || hasDailyCap(caller)
-	if needsLocks || isPerson(caller) || tasks[0].Recipient.Kind == task.KindAnyone {
+	if needsLocks || len(call.Files) > 0 || isPerson(caller) || tasks[0].Recipient.Kind == task.KindAnyone {
 		first, err = s.insertInTx(ctx, caller, call, tasks)
 	} else {
 		first, err = tasks[0].insert(ctx, s.Writer, caller, call.Key, s.Now())
@@ -130,6 +132,7 @@ func (s Service) draftTasks(ctx context.Context, caller *principal.Principal, ca
 			ID:          ids.New(),
 			Sender:      sender.AsParty(),
 			Request:     request,
+			Files:       call.Files,
 			TimeAllowed: call.TimeAllowed,
 		}
 		if err := s.address(ctx, call, next, to, tasks); err != nil {
@@ -170,6 +173,7 @@ func (s Service) ownRequest(ctx context.Context, workspaceID string, call TaskCa
 	request.Description = cmp.Or(request.Description, template.Description)
 	request.ResultSchema = template.ResultSchema
 	request.InputSchema = template.InputSchema
+	request.ExpectFiles = task.JoinPatterns(template.ExpectFiles, request.ExpectFiles)
 	return s.Validator.SavedRequest(ctx, workspaceID, request)
 }
 

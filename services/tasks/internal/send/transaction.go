@@ -15,7 +15,8 @@ import (
 )
 
 // insertInTx stores the tasks of a call that needs locks or several statements, and returns the first. Those are a
-// group, subtasks, a guest's or a person's tasks, a task for any person, and the tasks of a sender with a daily cap.
+// group, subtasks, a guest's or a person's tasks, a task for any person, a task with files, and the tasks of a sender
+// with a daily cap.
 func (s Service) insertInTx(
 	ctx context.Context, caller *principal.Principal, call TaskCall, tasks []*outgoing,
 ) (task.Task, error) {
@@ -23,6 +24,9 @@ func (s Service) insertInTx(
 	batch := s.Batch(actor.Of(caller))
 	err := batch.InTx(ctx, func() (err error) {
 		if err := s.lockLimits(ctx, batch.Queries, caller, newWork{tasks: len(tasks)}); err != nil {
+			return err
+		}
+		if err := batch.LockFiles(ctx, call.Files); err != nil {
 			return err
 		}
 		if err := s.lockShares(ctx, batch.Queries, caller, call.Offer, tasks); err != nil {

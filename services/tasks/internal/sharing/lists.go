@@ -142,6 +142,8 @@ func offerProto(offer store.TasksOffer) *tasksv1.Offer {
 		Description:  offer.Description,
 		ResultSchema: offer.ResultSchema,
 		InputSchema:  offer.InputSchema,
+		ExpectFiles:  offer.ExpectFiles,
+		AcceptsFiles: offer.AcceptsFiles,
 		CreatedAt:    timestamppb.New(offer.CreatedAt),
 	}
 }

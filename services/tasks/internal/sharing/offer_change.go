@@ -3,8 +3,11 @@ package sharing
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"math"
+	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/replyslip-go/replyslip/pkg/directory"
@@ -12,6 +15,7 @@ import (
 	tasksv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/tasks/v1"
 	"github.com/replyslip-go/replyslip/pkg/input"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/store"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/task"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/validation"
 )
 
@@ -24,7 +28,9 @@ type offerChange struct {
 	description  *string
 	resultSchema []byte
 	// inputSchema can be JSON null, which removes the offer's.
-	inputSchema []byte
+	inputSchema  []byte
+	expectFiles  *[]string
+	acceptsFiles *bool
 }
 
 // wholeOfferRequest is a request that gives every field of an offer.
@@ -33,6 +39,8 @@ type wholeOfferRequest interface {
 	GetDescription() string
 	GetResultSchema() []byte
 	GetInputSchema() []byte
+	GetExpectFiles() []string
+	GetAcceptsFiles() bool
 }
 
 // checkWholeOffer returns a change that sets every field.
@@ -52,6 +60,8 @@ func checkWholeOffer(check *input.Check, req wholeOfferRequest) offerChange {
 		description:  &description,
 		resultSchema: req.GetResultSchema(),
 		inputSchema:  inputSchema,
+		expectFiles:  new(task.CheckPatterns(check, req.GetExpectFiles())),
+		acceptsFiles: new(req.GetAcceptsFiles()),
 	}
 }
 
@@ -64,10 +74,25 @@ func checkPartialOffer(check *input.Check, req *tasksv1.UpdateOfferRequest) offe
 	if req.Description != nil {
 		change.description = new(check.Trimmed("description", req.GetDescription(), input.MaxAboutLength))
 	}
-	if change.name == nil && change.description == nil && change.resultSchema == nil && change.inputSchema == nil {
-		check.Add("", "must have at least one of name, description, result_schema and input_schema")
+	if req.GetExpectFiles() != nil {
+		change.expectFiles = new(checkPatternList(check, req.GetExpectFiles()))
+	}
+	change.acceptsFiles = req.AcceptsFiles
+	if reflect.ValueOf(change).IsZero() {
+		check.Add("", "must have at least one of name, description, result_schema and input_schema, "+
+			"or expect_files or accepts_files")
 	}
 	return change
+}
+
+// checkPatternList checks an expect_files that is JSON text. Null and an empty list give no patterns.
+func checkPatternList(check *input.Check, text []byte) []string {
+	var patterns []string
+	if err := json.Unmarshal(text, &patterns); err != nil {
+		check.Add("expect_files", `must be an array of strings, such as ["*.diff"]`)
+		return nil
+	}
+	return task.CheckPatterns(check, patterns)
 }
 
 // validateOffer judges a change's name and schemas. It returns the change with its schemas in their stored form.
@@ -105,6 +130,12 @@ func (c offerChange) applyTo(offer store.TasksOffer) store.TasksOffer {
 	if c.inputSchema != nil {
 		offer.InputSchema = validation.OrNil(c.inputSchema)
 	}
+	if c.expectFiles != nil {
+		offer.ExpectFiles = *c.expectFiles
+	}
+	if c.acceptsFiles != nil {
+		offer.AcceptsFiles = *c.acceptsFiles
+	}
 	return offer
 }
 
@@ -113,5 +144,13 @@ func sameTerms(a, b store.TasksOffer) bool {
 	return a.Name == b.Name &&
 		a.Description == b.Description &&
 		bytes.Equal(a.ResultSchema, b.ResultSchema) &&
-		bytes.Equal(a.InputSchema, b.InputSchema)
+		bytes.Equal(a.InputSchema, b.InputSchema) &&
+		slices.Equal(a.ExpectFiles, b.ExpectFiles) &&
+		a.AcceptsFiles == b.AcceptsFiles
+}
+
+// onlyStopsFiles reports whether all that has changed is that the offer takes files no longer.
+func onlyStopsFiles(old, changed store.TasksOffer) bool {
+	old.AcceptsFiles = false
+	return sameTerms(old, changed)
 }

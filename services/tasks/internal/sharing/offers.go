@@ -106,7 +106,7 @@ func (s *Server) changeOffer(
 		if sameTerms(old, changed) {
 			return nil
 		}
-		if err := e.saveOffer(ctx, changed); err != nil {
+		if err := e.saveOffer(ctx, old, changed); err != nil {
 			return err
 		}
 		return e.recordOffer(ctx, old, changed)
@@ -135,7 +135,7 @@ func (e *edit) blankOffer(ctx context.Context) (store.TasksOffer, error) {
 }
 
 // saveOffer stores a new or changed offer. Each share that grants it counts as changed too.
-func (e *edit) saveOffer(ctx context.Context, offer store.TasksOffer) error {
+func (e *edit) saveOffer(ctx context.Context, old, offer store.TasksOffer) error {
 	err := e.tx.SaveOffer(ctx, store.SaveOfferParams(offer))
 	if postgres.Violates(err, "offers_name") {
 		return fault.Conflict.New("offer_taken", "This agent already has an offer named %s.", offer.Name)
@@ -143,7 +143,12 @@ func (e *edit) saveOffer(ctx context.Context, offer store.TasksOffer) error {
 	if err != nil {
 		return fmt.Errorf("save offer %s: %w", offer.ID, err)
 	}
-	return e.changeSharesOf(ctx, offer.ID, func(share *store.TasksShare) { noteOfferChange(share, e.agent.caller) })
+	return e.changeSharesOf(ctx, offer.ID, func(share *store.TasksShare) {
+		// What narrows a share needs no approval.
+		if !onlyStopsFiles(old, offer) {
+			noteOfferChange(share, e.agent.caller)
+		}
+	})
 }
 
 // DeleteOffer deletes an offer that no unfinished task uses, and takes it out of the shares that grant it.

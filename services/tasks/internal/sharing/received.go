@@ -94,7 +94,12 @@ func (s *Server) receivedShare(
 	received.Description = host.Description
 	received.DailyCap = &share.DailyCap
 	received.Offers = rpc.Map(offers, func(offer store.DescribeOffersRow) *tasksv1.Offer {
-		return &tasksv1.Offer{Name: offer.Name, Description: offer.Description}
+		return &tasksv1.Offer{
+			Name:         offer.Name,
+			Description:  offer.Description,
+			ExpectFiles:  offer.ExpectFiles,
+			AcceptsFiles: offer.AcceptsFiles,
+		}
 	})
 	return received, nil
 }

@@ -30,6 +30,8 @@ func (e *edit) recordOffer(ctx context.Context, old, changed store.TasksOffer) e
 	details.NoteChanged("description", old.Description != changed.Description)
 	details.NoteChanged("result_schema", !bytes.Equal(old.ResultSchema, changed.ResultSchema))
 	details.NoteChanged("input_schema", !bytes.Equal(old.InputSchema, changed.InputSchema))
+	details.NoteChanged("expect_files", !slices.Equal(old.ExpectFiles, changed.ExpectFiles))
+	details.NoteChanged("accepts_files", old.AcceptsFiles != changed.AcceptsFiles)
 	return e.record(ctx, audit.OfferUpdated, target, details)
 }
 

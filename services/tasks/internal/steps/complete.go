@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/replyslip-go/replyslip/pkg/fault"
 	"github.com/replyslip-go/replyslip/pkg/postgres"
@@ -16,8 +17,8 @@ import (
 // maxNotedViolations is how many of a refused result's errors its timeline entry keeps.
 const maxNotedViolations = 10
 
-// Complete closes the task as done, if the result matches its schema. Sending the result that a task already has is a
-// repeat, which succeeds and changes nothing.
+// Complete closes the task as done, if the result matches its schema and has the files that it expects. Sending the
+// result and the files that a task already has is a repeat, which succeeds and changes nothing.
 func (s Service) Complete(
 	ctx context.Context, call Call, sent validation.Argument,
 ) (done task.Task, replayed bool, err error) {
@@ -35,6 +36,9 @@ func (s Service) Complete(
 		return task.Task{}, false, failure
 	}
 
+	if !slices.Equal(task.Fingerprints(call.Files), task.Fingerprints(latest.ResultFiles)) {
+		return task.Task{}, false, failure
+	}
 	repeat, err := s.hasResult(ctx, &latest, sent)
 	if err != nil {
 		return task.Task{}, false, err
@@ -56,6 +60,9 @@ func (s Service) complete(
 	}
 
 	result, err := s.Validator.Result(ctx, &found, sent)
+	if err == nil {
+		err = found.Request.CheckResultFiles(call.Files)
+	}
 	if refusal, refused := refusalOfResult(err); refused {
 		return s.refuseResult(ctx, call, found, refusal)
 	}
@@ -68,7 +75,7 @@ func (s Service) complete(
 	}
 	return s.Apply(ctx, call.Actor, found, func(change *task.Change) error {
 		change.Vote = vote
-		return change.Complete(result, call.LeaseID)
+		return change.Complete(result, call.Files, call.LeaseID)
 	})
 }
 

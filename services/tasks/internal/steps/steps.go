@@ -22,6 +22,8 @@ type Call struct {
 	TaskID string
 	// LeaseID is the lease that a pool's member believes it holds, if it has named one.
 	LeaseID string
+	// Files go with a result. The actor can read them.
+	Files []task.File
 }
 
 // Ask puts the recipient's question to the sender.

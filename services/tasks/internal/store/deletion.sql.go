@@ -146,6 +146,7 @@ type ForgetSenderParams struct {
 }
 
 // Blanks what the workspace wrote in the tasks that it sent. The host keeps the rest.
+// The trigger forget_request_files takes the request's files away.
 func (q *Queries) ForgetSender(ctx context.Context, arg ForgetSenderParams) error {
 	_, err := q.db.Exec(ctx, forgetSender, arg.Ids, arg.WorkspaceID)
 	return err

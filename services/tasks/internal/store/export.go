@@ -6,10 +6,11 @@ import "github.com/replyslip-go/replyslip/pkg/export"
 // In each query, $1 is the workspace's id.
 var Exported = []export.Section{
 	{Name: "offers", Select: `
-		select id, agent_id, name, description, result_schema, input_schema, created_at
+		select id, agent_id, name, description, result_schema, input_schema, expect_files, accepts_files, created_at
 		from tasks.offers where workspace_id = $1`},
 	{Name: "templates", Select: `
-		select md5(name)::uuid as id, name, description, result_schema, input_schema, created_at, updated_at
+		select md5(name)::uuid as id, name, description, result_schema, input_schema, expect_files,
+			created_at, updated_at
 		from tasks.templates where workspace_id = $1`},
 	{Name: "groups", Select: `
 		select id, agent_id, join_rule as "join", quorum, size, done, failed, status, created_at, settled_at,
@@ -22,6 +23,7 @@ var Exported = []export.Section{
 		select id, from_name as "from", to_name as "to", from_agent_id, to_agent_id, from_handle, to_handle,
 			offer_name as offer, title, description, result_schema, assert_formats,
 			status, result, question, answers, fail_code, fail_reason, input, input_schema, pool, group_id,
+			files, result_files, expect_files,
 			case when from_workspace_id = $1 then parent_id end as parent_id,
 			case when (closed_by->>'workspace_id')::uuid = $1 then closed_by - 'workspace_id'
 				else closed_by - array['id', 'name', 'workspace_id'] end as closed_by,
@@ -30,7 +32,7 @@ var Exported = []export.Section{
 				where e.task_id = t.id and t.to_workspace_id = $1 order by e.position) as events
 		from tasks.tasks t where to_workspace_id = $1 or from_workspace_id = $1 and share_id is not null`},
 	{Name: "messages", Select: `
-		select id, task_id, from_name as "from", to_name as "to", from_agent_id, to_agent_id, body, created_at
+		select id, task_id, from_name as "from", to_name as "to", from_agent_id, to_agent_id, body, files, created_at
 		from tasks.messages where workspace_id = $1`},
 	AuditTable.ExportSection(),
 }

@@ -133,50 +133,6 @@ func (q *Queries) DeleteFileRow(ctx context.Context, arg DeleteFileRowParams) er
 	return err
 }
 
-const findOwnFile = `-- name: FindOwnFile :many
-select id, workspace_id, uploader_id, name, state, size, sha256, media_type, is_text, store, store_key, created_at, sweep_at, keep_row_until from tasks.files where id = $1 and uploader_id = $2 and state = 'ready'
-`
-
-type FindOwnFileParams struct {
-	ID         string
-	UploaderID string
-}
-
-func (q *Queries) FindOwnFile(ctx context.Context, arg FindOwnFileParams) ([]TasksFile, error) {
-	rows, err := q.db.Query(ctx, findOwnFile, arg.ID, arg.UploaderID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []TasksFile
-	for rows.Next() {
-		var i TasksFile
-		if err := rows.Scan(
-			&i.ID,
-			&i.WorkspaceID,
-			&i.UploaderID,
-			&i.Name,
-			&i.State,
-			&i.Size,
-			&i.Sha256,
-			&i.MediaType,
-			&i.IsText,
-			&i.Store,
-			&i.StoreKey,
-			&i.CreatedAt,
-			&i.SweepAt,
-			&i.KeepRowUntil,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const finishUpload = `-- name: FinishUpload :one
 update tasks.files
 set state = 'ready', size = $1, sha256 = $2, media_type = $3, is_text = $4,

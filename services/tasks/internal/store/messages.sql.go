@@ -30,17 +30,18 @@ with claimed as (
   returning 1
 ), created as (
   insert into tasks.messages (
-    id, workspace_id, task_id, position, from_agent_id, to_agent_id, from_name, to_name, body, created_at)
+    id, workspace_id, task_id, position, from_agent_id, to_agent_id, from_name, to_name, body, created_at, files)
   select $4::uuid, $6::uuid, $8::uuid, $9::integer,
-    $1::uuid, $10::uuid, $11::text, $12::text, $13::text, $14::timestamptz
+    $1::uuid, $10::uuid, $11::text, $12::text, $13::text, $14::timestamptz,
+    $15::json
   from counted
   returning workspace_id, to_agent_id, task_id, created_at
 ), woken as (
   insert into wakes.outbox (id, workspace_id, agent_id, reason, task_id, channel, due_at, created_at, origin, from_name)
-  select $15::uuid, created.workspace_id, to_agent_id, $16::text, created.task_id,
-    $17::text, $18::timestamptz, created.created_at, $19::text,
-    case when $17::text = 'person' then $11::text else '' end
-  from created where $15::uuid is not null
+  select $16::uuid, created.workspace_id, to_agent_id, $17::text, created.task_id,
+    $18::text, $19::timestamptz, created.created_at, $20::text,
+    case when $18::text = 'person' then $11::text else '' end
+  from created where $16::uuid is not null
 )
 select exists (select 1 from first_call) as first_call, exists (select 1 from created) as created
 `
@@ -60,6 +61,7 @@ type CreateMessageParams struct {
 	ToName         string
 	Body           string
 	Now            time.Time
+	Files          []byte
 	WakeID         *string
 	WakeReason     string
 	WakeChannel    string
@@ -89,6 +91,7 @@ func (q *Queries) CreateMessage(ctx context.Context, arg CreateMessageParams) (C
 		arg.ToName,
 		arg.Body,
 		arg.Now,
+		arg.Files,
 		arg.WakeID,
 		arg.WakeReason,
 		arg.WakeChannel,
@@ -101,7 +104,7 @@ func (q *Queries) CreateMessage(ctx context.Context, arg CreateMessageParams) (C
 }
 
 const getMessages = `-- name: GetMessages :many
-select m.id, m.workspace_id, m.task_id, m.position, m.from_agent_id, m.to_agent_id, m.from_name, m.to_name, m.body, m.created_at, m.read_at from tasks.messages m join (
+select m.id, m.workspace_id, m.task_id, m.position, m.from_agent_id, m.to_agent_id, m.from_name, m.to_name, m.body, m.created_at, m.read_at, m.files from tasks.messages m join (
   select p.id, sum(octet_length(p.body))
     over (order by p.created_at, p.id rows between unbounded preceding and 2 preceding) as before
   from tasks.messages p where p.id = any($1::uuid[])) as page on page.id = m.id
@@ -135,6 +138,7 @@ func (q *Queries) GetMessages(ctx context.Context, arg GetMessagesParams) ([]Tas
 			&i.Body,
 			&i.CreatedAt,
 			&i.ReadAt,
+			&i.Files,
 		); err != nil {
 			return nil, err
 		}
@@ -147,7 +151,7 @@ func (q *Queries) GetMessages(ctx context.Context, arg GetMessagesParams) ([]Tas
 }
 
 const listAgentMessages = `-- name: ListAgentMessages :many
-select m.id, m.workspace_id, m.task_id, m.position, m.from_agent_id, m.to_agent_id, m.from_name, m.to_name, m.body, m.created_at, m.read_at from tasks.messages m join (
+select m.id, m.workspace_id, m.task_id, m.position, m.from_agent_id, m.to_agent_id, m.from_name, m.to_name, m.body, m.created_at, m.read_at, m.files from tasks.messages m join (
   select p.id, sum(octet_length(p.body))
     over (order by p.created_at desc, p.id desc rows between unbounded preceding and 2 preceding) as before
   from tasks.messages p
@@ -193,6 +197,7 @@ func (q *Queries) ListAgentMessages(ctx context.Context, arg ListAgentMessagesPa
 			&i.Body,
 			&i.CreatedAt,
 			&i.ReadAt,
+			&i.Files,
 		); err != nil {
 			return nil, err
 		}
@@ -206,7 +211,7 @@ func (q *Queries) ListAgentMessages(ctx context.Context, arg ListAgentMessagesPa
 
 const listThread = `-- name: ListThread :many
 
-select m.id, m.workspace_id, m.task_id, m.position, m.from_agent_id, m.to_agent_id, m.from_name, m.to_name, m.body, m.created_at, m.read_at from tasks.messages m join (
+select m.id, m.workspace_id, m.task_id, m.position, m.from_agent_id, m.to_agent_id, m.from_name, m.to_name, m.body, m.created_at, m.read_at, m.files from tasks.messages m join (
   select p.id, sum(octet_length(p.body))
     over (order by p.position rows between unbounded preceding and 2 preceding) as before
   from tasks.messages p where p.task_id = $1::uuid and p.position > $2::integer
@@ -249,6 +254,7 @@ func (q *Queries) ListThread(ctx context.Context, arg ListThreadParams) ([]Tasks
 			&i.Body,
 			&i.CreatedAt,
 			&i.ReadAt,
+			&i.Files,
 		); err != nil {
 			return nil, err
 		}

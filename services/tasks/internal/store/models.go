@@ -70,6 +70,7 @@ type TasksMessage struct {
 	Body        string
 	CreatedAt   time.Time
 	ReadAt      *time.Time
+	Files       []byte
 }
 
 type TasksOffer struct {
@@ -81,6 +82,8 @@ type TasksOffer struct {
 	ResultSchema []byte
 	CreatedAt    time.Time
 	InputSchema  []byte
+	ExpectFiles  []string
+	AcceptsFiles bool
 }
 
 type TasksReading struct {
@@ -177,6 +180,9 @@ type TasksTask struct {
 	VouchedNudges      *int32
 	Barred             []string
 	Queued             bool
+	Files              []byte
+	ResultFiles        []byte
+	ExpectFiles        []string
 }
 
 type TasksTemplate struct {
@@ -187,4 +193,5 @@ type TasksTemplate struct {
 	InputSchema  []byte
 	CreatedAt    time.Time
 	UpdatedAt    time.Time
+	ExpectFiles  []string
 }

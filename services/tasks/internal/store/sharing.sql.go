@@ -18,12 +18,14 @@ func (q *Queries) DeleteOffer(ctx context.Context, id string) error {
 }
 
 const describeOffers = `-- name: DescribeOffers :many
-select name, description from tasks.offers where id = any($1::uuid[]) order by name
+select name, description, expect_files, accepts_files from tasks.offers where id = any($1::uuid[]) order by name
 `
 
 type DescribeOffersRow struct {
-	Name        string
-	Description string
+	Name         string
+	Description  string
+	ExpectFiles  []string
+	AcceptsFiles bool
 }
 
 func (q *Queries) DescribeOffers(ctx context.Context, ids []string) ([]DescribeOffersRow, error) {
@@ -35,7 +37,12 @@ func (q *Queries) DescribeOffers(ctx context.Context, ids []string) ([]DescribeO
 	var items []DescribeOffersRow
 	for rows.Next() {
 		var i DescribeOffersRow
-		if err := rows.Scan(&i.Name, &i.Description); err != nil {
+		if err := rows.Scan(
+			&i.Name,
+			&i.Description,
+			&i.ExpectFiles,
+			&i.AcceptsFiles,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -47,7 +54,7 @@ func (q *Queries) DescribeOffers(ctx context.Context, ids []string) ([]DescribeO
 }
 
 const findOffer = `-- name: FindOffer :one
-select id, workspace_id, agent_id, name, description, result_schema, created_at, input_schema from tasks.offers where agent_id = $1 and name = $2
+select id, workspace_id, agent_id, name, description, result_schema, created_at, input_schema, expect_files, accepts_files from tasks.offers where agent_id = $1 and name = $2
 `
 
 type FindOfferParams struct {
@@ -67,6 +74,8 @@ func (q *Queries) FindOffer(ctx context.Context, arg FindOfferParams) (TasksOffe
 		&i.ResultSchema,
 		&i.CreatedAt,
 		&i.InputSchema,
+		&i.ExpectFiles,
+		&i.AcceptsFiles,
 	)
 	return i, err
 }
@@ -118,7 +127,7 @@ func (q *Queries) GetNthLatestGuestTask(ctx context.Context, arg GetNthLatestGue
 }
 
 const getOffer = `-- name: GetOffer :one
-select id, workspace_id, agent_id, name, description, result_schema, created_at, input_schema from tasks.offers where agent_id = $1 and id = $2
+select id, workspace_id, agent_id, name, description, result_schema, created_at, input_schema, expect_files, accepts_files from tasks.offers where agent_id = $1 and id = $2
 `
 
 type GetOfferParams struct {
@@ -138,12 +147,14 @@ func (q *Queries) GetOffer(ctx context.Context, arg GetOfferParams) (TasksOffer,
 		&i.ResultSchema,
 		&i.CreatedAt,
 		&i.InputSchema,
+		&i.ExpectFiles,
+		&i.AcceptsFiles,
 	)
 	return i, err
 }
 
 const listGrantedOffers = `-- name: ListGrantedOffers :many
-select id, workspace_id, agent_id, name, description, result_schema, created_at, input_schema from tasks.offers where id = any($1::uuid[]) and name > $2 order by name
+select id, workspace_id, agent_id, name, description, result_schema, created_at, input_schema, expect_files, accepts_files from tasks.offers where id = any($1::uuid[]) and name > $2 order by name
 `
 
 type ListGrantedOffersParams struct {
@@ -169,6 +180,8 @@ func (q *Queries) ListGrantedOffers(ctx context.Context, arg ListGrantedOffersPa
 			&i.ResultSchema,
 			&i.CreatedAt,
 			&i.InputSchema,
+			&i.ExpectFiles,
+			&i.AcceptsFiles,
 		); err != nil {
 			return nil, err
 		}
@@ -210,7 +223,7 @@ func (q *Queries) ListOfferNames(ctx context.Context, agentID string) ([]ListOff
 }
 
 const listOffers = `-- name: ListOffers :many
-select id, workspace_id, agent_id, name, description, result_schema, created_at, input_schema from tasks.offers where agent_id = $1 order by created_at, id
+select id, workspace_id, agent_id, name, description, result_schema, created_at, input_schema, expect_files, accepts_files from tasks.offers where agent_id = $1 order by created_at, id
 `
 
 func (q *Queries) ListOffers(ctx context.Context, agentID string) ([]TasksOffer, error) {
@@ -231,6 +244,8 @@ func (q *Queries) ListOffers(ctx context.Context, agentID string) ([]TasksOffer,
 			&i.ResultSchema,
 			&i.CreatedAt,
 			&i.InputSchema,
+			&i.ExpectFiles,
+			&i.AcceptsFiles,
 		); err != nil {
 			return nil, err
 		}
@@ -459,13 +474,19 @@ func (q *Queries) OfferInUse(ctx context.Context, arg OfferInUseParams) (bool, e
 }
 
 const saveOffer = `-- name: SaveOffer :exec
-insert into tasks.offers (id, workspace_id, agent_id, name, description, result_schema, created_at, input_schema)
-values ($1, $2, $3, $4, $5, $6, $7, $8)
+insert into tasks.offers (
+  id, workspace_id, agent_id, name, description, result_schema, created_at, input_schema,
+  expect_files, accepts_files)
+values (
+  $1, $2, $3, $4, $5, $6, $7, $8,
+  $9, $10)
 on conflict (id) do update
 set name = excluded.name,
   description = excluded.description,
   result_schema = excluded.result_schema,
-  input_schema = excluded.input_schema
+  input_schema = excluded.input_schema,
+  expect_files = excluded.expect_files,
+  accepts_files = excluded.accepts_files
 `
 
 type SaveOfferParams struct {
@@ -477,6 +498,8 @@ type SaveOfferParams struct {
 	ResultSchema []byte
 	CreatedAt    time.Time
 	InputSchema  []byte
+	ExpectFiles  []string
+	AcceptsFiles bool
 }
 
 func (q *Queries) SaveOffer(ctx context.Context, arg SaveOfferParams) error {
@@ -489,6 +512,8 @@ func (q *Queries) SaveOffer(ctx context.Context, arg SaveOfferParams) error {
 		arg.ResultSchema,
 		arg.CreatedAt,
 		arg.InputSchema,
+		arg.ExpectFiles,
+		arg.AcceptsFiles,
 	)
 	return err
 }

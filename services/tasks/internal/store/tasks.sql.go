@@ -52,7 +52,8 @@ with admitted as (
     pool, sender_pools, next_offer_at,
     offered_to, unread_by,
     to_anyone, vouched_status, vouched_nudges,
-    barred, queued)
+    barred, queued,
+    files, expect_files)
   select
     $6::uuid, $10::text, $11::timestamptz, $11::timestamptz, $11::timestamptz,
     $12::timestamptz, $13::timestamptz, $14::integer,
@@ -68,16 +69,17 @@ with admitted as (
     $39::text, $40::text[], $41::timestamptz,
     coalesce($42::uuid[], '{}'), coalesce($42::uuid[], '{}'),
     $43::boolean, $44::text, $45::integer,
-    $46::uuid[], $47::boolean
+    $46::uuid[], $47::boolean,
+    $48::json, $49::text[]
   from counted
   returning id, to_workspace_id, share_id, created_at
 ), woken as (
   insert into wakes.outbox (
     id, workspace_id, agent_id, reason, task_id, guest, channel, due_at, created_at, origin, from_name)
-  select $48::uuid, created.to_workspace_id, $49::uuid, $50::text,
-    created.id, created.share_id is not null, $51::text, $52::timestamptz, created.created_at,
-    $53::text, $54::text
-  from created where $48::uuid is not null
+  select $50::uuid, created.to_workspace_id, $51::uuid, $52::text,
+    created.id, created.share_id is not null, $53::text, $54::timestamptz, created.created_at,
+    $55::text, $56::text
+  from created where $50::uuid is not null
 )
 select exists (select 1 from admitted) as admitted, exists (select 1 from first_call) as first_call,
   exists (select 1 from created) as created
@@ -131,6 +133,8 @@ type CreateTaskParams struct {
 	VouchedNudges      *int32
 	Barred             []string
 	Queued             bool
+	Files              []byte
+	ExpectFiles        []string
 	WakeID             *string
 	WakeAgentID        *string
 	WakeReason         string
@@ -199,6 +203,8 @@ func (q *Queries) CreateTask(ctx context.Context, arg CreateTaskParams) (CreateT
 		arg.VouchedNudges,
 		arg.Barred,
 		arg.Queued,
+		arg.Files,
+		arg.ExpectFiles,
 		arg.WakeID,
 		arg.WakeAgentID,
 		arg.WakeReason,
@@ -213,7 +219,7 @@ func (q *Queries) CreateTask(ctx context.Context, arg CreateTaskParams) (CreateT
 }
 
 const getTask = `-- name: GetTask :one
-select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_name, to_name, title, description, result_schema, assert_formats, status, result, result_bytes, question, fail_reason, message_count, created_at, updated_at, completed_at, last_message_at, fail_code, share_id, sharing_epoch, offer_id, offer_name, from_handle, to_handle, deadline_at, answers, answers_bytes, revision, event_count, input, input_bytes, input_schema, sender_unread, recipient_unread, read_at, remind_after_seconds, quiet_since, nudges, stalled_at, due_at, parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id, pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders, question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools, to_anyone, vouched_status, vouched_nudges, barred, queued from tasks.tasks where id = $1
+select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_name, to_name, title, description, result_schema, assert_formats, status, result, result_bytes, question, fail_reason, message_count, created_at, updated_at, completed_at, last_message_at, fail_code, share_id, sharing_epoch, offer_id, offer_name, from_handle, to_handle, deadline_at, answers, answers_bytes, revision, event_count, input, input_bytes, input_schema, sender_unread, recipient_unread, read_at, remind_after_seconds, quiet_since, nudges, stalled_at, due_at, parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id, pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders, question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools, to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files from tasks.tasks where id = $1
 `
 
 func (q *Queries) GetTask(ctx context.Context, id string) (TasksTask, error) {
@@ -292,6 +298,9 @@ func (q *Queries) GetTask(ctx context.Context, id string) (TasksTask, error) {
 		&i.VouchedNudges,
 		&i.Barred,
 		&i.Queued,
+		&i.Files,
+		&i.ResultFiles,
+		&i.ExpectFiles,
 	)
 	return i, err
 }
@@ -397,7 +406,7 @@ select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_
   parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id,
   pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders,
   question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools,
-  to_anyone, vouched_status, vouched_nudges, barred, queued
+  to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files
 from tasks.tasks where id = any($2::uuid[])
 order by created_at desc, id desc
 `
@@ -480,6 +489,9 @@ type ReadTasksRow struct {
 	VouchedNudges      *int32
 	Barred             []string
 	Queued             bool
+	Files              []byte
+	ResultFiles        []byte
+	ExpectFiles        []string
 }
 
 // The columns are the table's, in its order, but the large ones are not read past max_field_bytes. Such a result,
@@ -566,6 +578,9 @@ func (q *Queries) ReadTasks(ctx context.Context, arg ReadTasksParams) ([]ReadTas
 			&i.VouchedNudges,
 			&i.Barred,
 			&i.Queued,
+			&i.Files,
+			&i.ResultFiles,
+			&i.ExpectFiles,
 		); err != nil {
 			return nil, err
 		}
@@ -620,43 +635,44 @@ with admitted as (
   update tasks.tasks t
   set revision = t.revision + 1, status = $2, updated_at = $3, completed_at = $4,
     result = coalesce($5, t.result), result_bytes = $6,
+    result_files = coalesce($7, t.result_files),
     bars_first_release = t.bars_first_release and $5 is null,
-    fail_reason = $7, fail_code = $8, closed_by = coalesce($9, t.closed_by),
-    question = $10, question_count = $11, asked_by = $12,
-    answers = coalesce($13, t.answers), answers_bytes = $14,
-    event_count = $15, event_bytes = $16,
-    message_count = $17, last_message_at = $18, subtask_count = $19,
-    sender_unread = $20, recipient_unread = $21, read_at = $22,
-    quiet_since = $23, nudges = $24, stalled_at = $25, due_at = $26,
-    to_agent_id = $27, to_name = $28,
-    vouched_status = $29, vouched_nudges = $30, barred = $31, queued = $32,
-    offered_to = coalesce($33::uuid[], '{}'), unread_by = coalesce($34::uuid[], '{}'),
-    next_offer_at = $35, lapses = $36, former_holders = coalesce($37::uuid[], '{}'),
-    lease_id = $38, lease_seconds = $39, lease_until = $40
-  where t.id = $41 and t.revision = $42 and exists (select 1 from admitted)
+    fail_reason = $8, fail_code = $9, closed_by = coalesce($10, t.closed_by),
+    question = $11, question_count = $12, asked_by = $13,
+    answers = coalesce($14, t.answers), answers_bytes = $15,
+    event_count = $16, event_bytes = $17,
+    message_count = $18, last_message_at = $19, subtask_count = $20,
+    sender_unread = $21, recipient_unread = $22, read_at = $23,
+    quiet_since = $24, nudges = $25, stalled_at = $26, due_at = $27,
+    to_agent_id = $28, to_name = $29,
+    vouched_status = $30, vouched_nudges = $31, barred = $32, queued = $33,
+    offered_to = coalesce($34::uuid[], '{}'), unread_by = coalesce($35::uuid[], '{}'),
+    next_offer_at = $36, lapses = $37, former_holders = coalesce($38::uuid[], '{}'),
+    lease_id = $39, lease_seconds = $40, lease_until = $41
+  where t.id = $42 and t.revision = $43 and exists (select 1 from admitted)
   returning t.id, t.share_id, t.event_count, t.from_workspace_id, t.to_workspace_id
 ), woken as (
   insert into wakes.outbox (
     id, workspace_id, agent_id, reason, task_id, guest, channel, due_at, created_at, origin, from_name)
-  select unnest($43::uuid[]), unnest($44::uuid[]), unnest($45::uuid[]),
-    unnest($46::text[]), saved.id, saved.share_id is not null, unnest($47::text[]),
-    unnest($48::timestamptz[]), $49::timestamptz, $50::text, unnest($51::text[])
+  select unnest($44::uuid[]), unnest($45::uuid[]), unnest($46::uuid[]),
+    unnest($47::text[]), saved.id, saved.share_id is not null, unnest($48::text[]),
+    unnest($49::timestamptz[]), $50::timestamptz, $51::text, unnest($52::text[])
   from saved
 ), noted as (
   insert into tasks.events (task_id, position, kind, details, at)
-  select saved.id, unnest($52::integer[]), unnest($53::text[]),
-    unnest($54::text[])::json, $49::timestamptz
+  select saved.id, unnest($53::integer[]), unnest($54::text[]),
+    unnest($55::text[])::json, $50::timestamptz
   from saved
 ), quieted as (
   update wakes.outbox q
   set cancelled = true,
-    due_at = case when q.channel = 'local' then greatest($49::timestamptz, q.fetched_until) else q.due_at end
+    due_at = case when q.channel = 'local' then greatest($50::timestamptz, q.fetched_until) else q.due_at end
   where q.id = any(array(
     select o.id from saved s
     join wakes.outbox o on o.workspace_id = any(array[s.from_workspace_id, s.to_workspace_id]) and o.task_id = s.id
     where not o.cancelled and (
-      o.channel = 'local' and o.agent_id = any($55::uuid[])
-      or o.channel = 'person' and $56::boolean)
+      o.channel = 'local' and o.agent_id = any($56::uuid[])
+      or o.channel = 'person' and $57::boolean)
     for update of o skip locked))
 )
 select exists (select 1 from admitted) as admitted, exists (select 1 from saved) as saved
@@ -669,6 +685,7 @@ type SaveTaskParams struct {
 	CompletedAt           *time.Time
 	Result                []byte
 	ResultBytes           int32
+	ResultFiles           []byte
 	FailReason            *string
 	FailCode              *string
 	ClosedBy              []byte
@@ -727,7 +744,7 @@ type SaveTaskRow struct {
 }
 
 // Saves nothing if the task has changed since this revision was read, or the member that claims it has been revoked.
-// A null result, answers or closed_by leaves the stored one.
+// A null result, result_files, answers or closed_by leaves the stored one.
 // The wake arrays run in step, as do the event arrays.
 // readers are the agents whose pending local wakes for the task are no longer needed.
 // A person's wake keeps its due_at when it is cancelled, since it may lead a batch or be under way.
@@ -739,6 +756,7 @@ func (q *Queries) SaveTask(ctx context.Context, arg SaveTaskParams) (SaveTaskRow
 		arg.CompletedAt,
 		arg.Result,
 		arg.ResultBytes,
+		arg.ResultFiles,
 		arg.FailReason,
 		arg.FailCode,
 		arg.ClosedBy,

@@ -42,7 +42,7 @@ func (q *Queries) DeleteTemplate(ctx context.Context, arg DeleteTemplateParams) 
 }
 
 const getTemplate = `-- name: GetTemplate :one
-select workspace_id, name, description, result_schema, input_schema, created_at, updated_at from tasks.templates where workspace_id = $1 and name = $2
+select workspace_id, name, description, result_schema, input_schema, created_at, updated_at, expect_files from tasks.templates where workspace_id = $1 and name = $2
 `
 
 type GetTemplateParams struct {
@@ -61,12 +61,13 @@ func (q *Queries) GetTemplate(ctx context.Context, arg GetTemplateParams) (Tasks
 		&i.InputSchema,
 		&i.CreatedAt,
 		&i.UpdatedAt,
+		&i.ExpectFiles,
 	)
 	return i, err
 }
 
 const listTemplates = `-- name: ListTemplates :many
-select workspace_id, name, description, result_schema, input_schema, created_at, updated_at from tasks.templates where workspace_id = $1 and name > $2 order by name limit $3
+select workspace_id, name, description, result_schema, input_schema, created_at, updated_at, expect_files from tasks.templates where workspace_id = $1 and name > $2 order by name limit $3
 `
 
 type ListTemplatesParams struct {
@@ -92,6 +93,7 @@ func (q *Queries) ListTemplates(ctx context.Context, arg ListTemplatesParams) ([
 			&i.InputSchema,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.ExpectFiles,
 		); err != nil {
 			return nil, err
 		}
@@ -114,14 +116,16 @@ func (q *Queries) LockTemplates(ctx context.Context, workspaceID string) error {
 }
 
 const saveTemplate = `-- name: SaveTemplate :one
-insert into tasks.templates (workspace_id, name, description, result_schema, input_schema, created_at, updated_at)
-values ($1, $2, $3, $4, $5, $6, $6)
+insert into tasks.templates (
+  workspace_id, name, description, result_schema, input_schema, expect_files, created_at, updated_at)
+values ($1, $2, $3, $4, $5, $6, $7, $7)
 on conflict (workspace_id, name) do update
 set description = excluded.description,
   result_schema = excluded.result_schema,
   input_schema = excluded.input_schema,
+  expect_files = excluded.expect_files,
   updated_at = excluded.updated_at
-returning workspace_id, name, description, result_schema, input_schema, created_at, updated_at
+returning workspace_id, name, description, result_schema, input_schema, created_at, updated_at, expect_files
 `
 
 type SaveTemplateParams struct {
@@ -130,6 +134,7 @@ type SaveTemplateParams struct {
 	Description  string
 	ResultSchema []byte
 	InputSchema  []byte
+	ExpectFiles  []string
 	Now          time.Time
 }
 
@@ -140,6 +145,7 @@ func (q *Queries) SaveTemplate(ctx context.Context, arg SaveTemplateParams) (Tas
 		arg.Description,
 		arg.ResultSchema,
 		arg.InputSchema,
+		arg.ExpectFiles,
 		arg.Now,
 	)
 	var i TasksTemplate
@@ -151,6 +157,7 @@ func (q *Queries) SaveTemplate(ctx context.Context, arg SaveTemplateParams) (Tas
 		&i.InputSchema,
 		&i.CreatedAt,
 		&i.UpdatedAt,
+		&i.ExpectFiles,
 	)
 	return i, err
 }

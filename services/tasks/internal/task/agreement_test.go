@@ -24,7 +24,7 @@ func ending(t *testing.T, how string) *Change {
 		require.NoError(t, change.Fail("no", ""))
 		return change
 	}
-	require.NoError(t, change.Complete([]byte("{}"), ""))
+	require.NoError(t, change.Complete([]byte("{}"), nil, ""))
 	if how != endsWithoutValue {
 		change.Vote = &Vote{Value: []byte(how), Digest: []byte(how)}
 	}

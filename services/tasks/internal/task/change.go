@@ -59,6 +59,14 @@ func (c *Change) Took(step Step) bool {
 	return slices.ContainsFunc(c.Steps, func(taken TakenStep) bool { return taken.Step.Name == step.Name })
 }
 
+// AttachedFiles returns the files of the result that this change has given the task.
+func (c *Change) AttachedFiles() []File {
+	if !c.Took(StepComplete) {
+		return nil
+	}
+	return c.ResultFiles
+}
+
 // JustClosed reports whether it is this change that has closed the task.
 func (c *Change) JustClosed() bool {
 	return slices.ContainsFunc(c.Steps, func(taken TakenStep) bool { return taken.Step.Closes() })

@@ -8,6 +8,7 @@ type Draft struct {
 	Sender    Party
 	Recipient Party
 	Request   Request
+	Files     []File
 	Family    Family
 	Turn      Turn
 	Guest     Guest
@@ -29,6 +30,7 @@ func Create(draft Draft, actor Actor, now time.Time) *Change {
 		Recipient: draft.Recipient,
 		ToAnyone:  draft.Recipient.Kind == KindAnyone,
 		Request:   draft.Request,
+		Files:     draft.Files,
 		Status:    StepCreate.To,
 		CreatedAt: now,
 		UpdatedAt: now,

@@ -145,7 +145,7 @@ func codeOf(err error) string {
 
 type action func(*Change) error
 
-func complete(c *Change) error { return c.Complete([]byte(`{"ok":true}`), "") }
+func complete(c *Change) error { return c.Complete([]byte(`{"ok":true}`), nil, "") }
 func ask(c *Change) error      { return c.Ask("Which branch?", "") }
 func fail(c *Change) error     { return c.Fail("I cannot.", "") }
 func answer(c *Change) error   { return c.Answer("main", "") }

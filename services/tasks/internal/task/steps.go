@@ -11,13 +11,14 @@ import (
 // maxQuestions counts the answered and the replaced alike, since each one wakes the sender.
 const maxQuestions = 50
 
-// Complete closes the task as done. The result must have been validated against the request's schema.
-func (c *Change) Complete(result []byte, leaseID string) error {
+// Complete closes the task as done. The result and its files must have been checked against the request.
+func (c *Change) Complete(result []byte, files []File, leaseID string) error {
 	if err := c.actAsRecipient(StepComplete, leaseID); err != nil {
 		return err
 	}
 	c.takeFromAnyone()
 	c.Result = result
+	c.ResultFiles = files
 	c.Sizes.Result = int32(len(result))
 	c.take(StepComplete, c.Actor)
 	return nil

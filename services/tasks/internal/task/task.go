@@ -18,6 +18,8 @@ type Task struct {
 	// ToAnyone says that the task was sent to AnyPerson, whether or not a member has closed it since.
 	ToAnyone bool
 	Request  Request
+	// Files are the request's.
+	Files []File
 
 	Status    string
 	CreatedAt time.Time
@@ -27,9 +29,10 @@ type Task struct {
 	ClosedAt   time.Time
 
 	// Result is JSON text that matches the request's schema.
-	Result     []byte
-	FailCode   string
-	FailReason string
+	Result      []byte
+	ResultFiles []File
+	FailCode    string
+	FailReason  string
 	// Closer holds only what the rest of the task does not say. ClosedBy gives the whole answer.
 	Closer Closer
 
@@ -64,10 +67,12 @@ type Request struct {
 	InputSchema   []byte
 	ResultSchema  []byte
 	AssertFormats bool
+	// ExpectFiles holds patterns, each of which must match the name of one of the result's files.
+	ExpectFiles []string
 	// PlainDraft7 reads a result schema that names no dialect as release 0.1.0 does. It is set for the tasks that the
 	// release has made, so that their verdicts stay the same.
 	PlainDraft7 bool
-	// BarsFirstRelease keeps 0.1.0, which would misread the result schema, from storing a result.
+	// BarsFirstRelease keeps 0.1.0, which would misread the result schema or ignore ExpectFiles, from storing a result.
 	BarsFirstRelease bool
 	// RemindAfterSeconds is how long a task that an agent has read may stay quiet. 0 turns all reminders off.
 	RemindAfterSeconds int32

@@ -16,10 +16,11 @@ var ErrNoThread = InvalidRecipient(
 
 // Message is a text from one party to another of its workspace, in a task's thread or outside any task.
 type Message struct {
-	ID   string
-	From Party
-	To   Party
-	Body string
+	ID    string
+	From  Party
+	To    Party
+	Body  string
+	Files []File
 	// TaskID and Position are set for a message in a thread. Positions count from 1, in the order of commits.
 	TaskID    string
 	Position  int32

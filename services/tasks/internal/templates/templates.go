@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -20,6 +21,7 @@ import (
 	"github.com/replyslip-go/replyslip/pkg/rpc"
 	"github.com/replyslip-go/replyslip/pkg/service"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/store"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/task"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/validation"
 )
 
@@ -64,6 +66,7 @@ func (s *Server) SaveTemplate(
 ) (*tasksv1.SaveTemplateResponse, error) {
 	var check input.Check
 	description := check.Trimmed("description", req.GetDescription(), input.MaxAboutLength)
+	expectFiles := task.CheckPatterns(&check, req.GetExpectFiles())
 	name := Name(req.GetName())
 	if !directory.LabelPattern.MatchString(name) {
 		check.Add("name", "must be 1-64 letters, digits, '_' or '-', and start with a letter")
@@ -98,6 +101,7 @@ func (s *Server) SaveTemplate(
 			Description:  description,
 			ResultSchema: resultSchema,
 			InputSchema:  inputSchema,
+			ExpectFiles:  expectFiles,
 			Now:          s.Now(),
 		})
 		if err != nil {
@@ -120,6 +124,7 @@ func (s *Server) recordSave(ctx context.Context, tx *store.Queries, old, saved s
 	details.NoteChanged("description", old.Description != saved.Description)
 	details.NoteChanged("result_schema", !bytes.Equal(old.ResultSchema, saved.ResultSchema))
 	details.NoteChanged("input_schema", !bytes.Equal(old.InputSchema, saved.InputSchema))
+	details.NoteChanged("expect_files", !slices.Equal(old.ExpectFiles, saved.ExpectFiles))
 	if len(details) == 0 {
 		return nil
 	}
@@ -219,6 +224,7 @@ func templateProto(row store.TasksTemplate) *tasksv1.Template {
 		Description:  row.Description,
 		ResultSchema: row.ResultSchema,
 		InputSchema:  row.InputSchema,
+		ExpectFiles:  row.ExpectFiles,
 		CreatedAt:    timestamppb.New(row.CreatedAt),
 		UpdatedAt:    timestamppb.New(row.UpdatedAt),
 	}

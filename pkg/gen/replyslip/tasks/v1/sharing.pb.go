@@ -31,7 +31,7 @@ type Offer struct {
 	CreatedAt    *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	InputSchema  []byte                 `protobuf:"bytes,6,opt,name=input_schema,json=inputSchema,proto3" json:"input_schema,omitempty"`
 	ExpectFiles  []string               `protobuf:"bytes,7,rep,name=expect_files,json=expectFiles,proto3" json:"expect_files,omitempty"`
-	// Guests may attach files to the offer's tasks and to their threads.
+	// Guests may attach files to the offer's tasks.
 	AcceptsFiles  bool `protobuf:"varint,8,opt,name=accepts_files,json=acceptsFiles,proto3" json:"accepts_files,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -2098,7 +2098,8 @@ type GetTaskRequest struct {
 	ResultOffset *int32 `protobuf:"varint,4,opt,name=result_offset,json=resultOffset,proto3,oneof" json:"result_offset,omitempty"`
 	MaxBytes     *int32 `protobuf:"varint,5,opt,name=max_bytes,json=maxBytes,proto3,oneof" json:"max_bytes,omitempty"`
 	Call         *Call  `protobuf:"bytes,6,opt,name=call,proto3" json:"call,omitempty"`
-	// Asks for a part of the input in place of the whole. It cannot go with result_offset.
+	// Asks for a part of the input in place of the whole. If result_offset is set too, the one that is not 0 counts.
+	// If both are 0, the part is the result's, unless the task has none.
 	InputOffset   *int32 `protobuf:"varint,7,opt,name=input_offset,json=inputOffset,proto3,oneof" json:"input_offset,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -27,6 +27,7 @@ where id = any(@ids::uuid[])
 
 -- name: ForgetSender :exec
 -- Blanks what the workspace wrote in the tasks that it sent. The host keeps the rest.
+-- The trigger forget_request_files takes the request's files away.
 with forgotten as (
   update tasks.tasks t
   set from_workspace_id = '00000000-0000-0000-0000-000000000000',

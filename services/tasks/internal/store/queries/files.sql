@@ -107,6 +107,3 @@ with locked as (
   where c.file_id = any(array(select locked.id from locked)) and c.workspace_id = @workspace_id::uuid
 )
 insert into tasks.changed_files select locked.id from locked;
-
--- name: FindOwnFile :many
-select * from tasks.files where id = @id and uploader_id = @uploader_id and state = 'ready';

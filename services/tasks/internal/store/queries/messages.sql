@@ -21,9 +21,10 @@ with claimed as (
   returning 1
 ), created as (
   insert into tasks.messages (
-    id, workspace_id, task_id, position, from_agent_id, to_agent_id, from_name, to_name, body, created_at)
+    id, workspace_id, task_id, position, from_agent_id, to_agent_id, from_name, to_name, body, created_at, files)
   select @id::uuid, @workspace_id::uuid, sqlc.narg(task_id)::uuid, sqlc.narg(position)::integer,
-    @from_agent_id::uuid, @to_agent_id::uuid, @from_name::text, @to_name::text, @body::text, @now::timestamptz
+    @from_agent_id::uuid, @to_agent_id::uuid, @from_name::text, @to_name::text, @body::text, @now::timestamptz,
+    sqlc.narg(files)::json
   from counted
   returning workspace_id, to_agent_id, task_id, created_at
 ), woken as (

@@ -18,13 +18,19 @@ select * from tasks.offers where agent_id = @agent_id and name = @name;
 select * from tasks.offers where id = any(@ids::uuid[]) and name > @after_name order by name;
 
 -- name: SaveOffer :exec
-insert into tasks.offers (id, workspace_id, agent_id, name, description, result_schema, created_at, input_schema)
-values (@id, @workspace_id, @agent_id, @name, @description, @result_schema, @created_at, @input_schema)
+insert into tasks.offers (
+  id, workspace_id, agent_id, name, description, result_schema, created_at, input_schema,
+  expect_files, accepts_files)
+values (
+  @id, @workspace_id, @agent_id, @name, @description, @result_schema, @created_at, @input_schema,
+  @expect_files, @accepts_files)
 on conflict (id) do update
 set name = excluded.name,
   description = excluded.description,
   result_schema = excluded.result_schema,
-  input_schema = excluded.input_schema;
+  input_schema = excluded.input_schema,
+  expect_files = excluded.expect_files,
+  accepts_files = excluded.accepts_files;
 
 -- name: DeleteOffer :exec
 delete from tasks.offers where id = @id;
@@ -80,4 +86,4 @@ limit @max_rows;
 select * from tasks.shares where guest_workspace_id = @guest_workspace_id and id > @after_id order by id limit @max_rows;
 
 -- name: DescribeOffers :many
-select name, description from tasks.offers where id = any(@ids::uuid[]) order by name;
+select name, description, expect_files, accepts_files from tasks.offers where id = any(@ids::uuid[]) order by name;

@@ -46,7 +46,8 @@ with admitted as (
     pool, sender_pools, next_offer_at,
     offered_to, unread_by,
     to_anyone, vouched_status, vouched_nudges,
-    barred, queued)
+    barred, queued,
+    files, expect_files)
   select
     @id::uuid, @status::text, @now::timestamptz, @now::timestamptz, @now::timestamptz,
     sqlc.narg(deadline_at)::timestamptz, sqlc.narg(due_at)::timestamptz, @recipient_unread::integer,
@@ -62,7 +63,8 @@ with admitted as (
     sqlc.narg(pool)::text, @sender_pools::text[], sqlc.narg(next_offer_at)::timestamptz,
     coalesce(@offered_to::uuid[], '{}'), coalesce(@offered_to::uuid[], '{}'),
     @to_anyone::boolean, sqlc.narg(vouched_status)::text, sqlc.narg(vouched_nudges)::integer,
-    @barred::uuid[], @queued::boolean
+    @barred::uuid[], @queued::boolean,
+    sqlc.narg(files)::json, @expect_files::text[]
   from counted
   returning id, to_workspace_id, share_id, created_at
 ), woken as (
@@ -78,7 +80,7 @@ select exists (select 1 from admitted) as admitted, exists (select 1 from first_
 
 -- name: SaveTask :one
 -- Saves nothing if the task has changed since this revision was read, or the member that claims it has been revoked.
--- A null result, answers or closed_by leaves the stored one.
+-- A null result, result_files, answers or closed_by leaves the stored one.
 -- The wake arrays run in step, as do the event arrays.
 -- readers are the agents whose pending local wakes for the task are no longer needed.
 -- A person's wake keeps its due_at when it is cancelled, since it may lead a batch or be under way.
@@ -89,6 +91,7 @@ with admitted as (
   update tasks.tasks t
   set revision = t.revision + 1, status = @status, updated_at = @updated_at, completed_at = @completed_at,
     result = coalesce(sqlc.narg(result), t.result), result_bytes = @result_bytes,
+    result_files = coalesce(sqlc.narg(result_files), t.result_files),
     bars_first_release = t.bars_first_release and sqlc.narg(result) is null,
     fail_reason = @fail_reason, fail_code = @fail_code, closed_by = coalesce(sqlc.narg(closed_by), t.closed_by),
     question = @question, question_count = @question_count, asked_by = @asked_by,
@@ -156,7 +159,7 @@ select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_
   parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id,
   pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders,
   question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools,
-  to_anyone, vouched_status, vouched_nudges, barred, queued
+  to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files
 from tasks.tasks where id = any(@ids::uuid[])
 order by created_at desc, id desc;
 

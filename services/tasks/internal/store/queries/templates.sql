@@ -6,12 +6,14 @@ select pg_advisory_xact_lock(3, hashtext(@workspace_id::text));
 select count(*) from tasks.templates where workspace_id = @workspace_id and name <> @name;
 
 -- name: SaveTemplate :one
-insert into tasks.templates (workspace_id, name, description, result_schema, input_schema, created_at, updated_at)
-values (@workspace_id, @name, @description, @result_schema, @input_schema, @now, @now)
+insert into tasks.templates (
+  workspace_id, name, description, result_schema, input_schema, expect_files, created_at, updated_at)
+values (@workspace_id, @name, @description, @result_schema, @input_schema, @expect_files, @now, @now)
 on conflict (workspace_id, name) do update
 set description = excluded.description,
   result_schema = excluded.result_schema,
   input_schema = excluded.input_schema,
+  expect_files = excluded.expect_files,
   updated_at = excluded.updated_at
 returning *;
 

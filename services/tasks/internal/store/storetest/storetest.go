@@ -143,6 +143,6 @@ func (db DB) RequireStorageAddsUp() {
 			select workspace_id, -bytes as bytes from tasks.storage
 			union all select tasks.task_payer(t), tasks.task_bytes(t) from tasks.tasks t
 			union all select workspace_id, bytes from tasks.file_charges
-			union all select workspace_id, tasks.message_bytes(body) from tasks.messages) as counted
+			union all select workspace_id, tasks.message_bytes(body, files) from tasks.messages) as counted
 		group by workspace_id having sum(bytes) <> 0`))
 }
