@@ -57,28 +57,22 @@ func (q *Queries) InsertLastChunk(ctx context.Context, arg InsertLastChunkParams
 }
 
 const readChunk = `-- name: ReadChunk :one
-select substr(c.data, ($1)::integer, $2::integer)::bytea
+select substr(c.data, ($1::bigint - c.start + 1)::integer, $2::integer)::bytea
 from tasks.file_chunks c
 where c.store_key = $3::uuid and c.start = (
   select max(earlier.start) from tasks.file_chunks earlier
-  where earlier.store_key = $3::uuid and earlier.start <= $4::bigint)
+  where earlier.store_key = $3::uuid and earlier.start <= $1::bigint)
 `
 
 type ReadChunkParams struct {
-	PlacepgCatalogint8cstart int32
-	MaxBytes                 int32
-	StoreKey                 string
-	Place                    int64
+	Place    int64
+	MaxBytes int32
+	StoreKey string
 }
 
 // Gives bytes from a place in the file, up to the end of the chunk that it lies in.
 func (q *Queries) ReadChunk(ctx context.Context, arg ReadChunkParams) ([]byte, error) {
-	row := q.db.QueryRow(ctx, readChunk,
-		arg.PlacepgCatalogint8cstart,
-		arg.MaxBytes,
-		arg.StoreKey,
-		arg.Place,
-	)
+	row := q.db.QueryRow(ctx, readChunk, arg.Place, arg.MaxBytes, arg.StoreKey)
 	var column_1 []byte
 	err := row.Scan(&column_1)
 	return column_1, err

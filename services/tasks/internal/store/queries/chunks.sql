@@ -13,7 +13,7 @@ where @start::bigint = (
 
 -- name: ReadChunk :one
 -- Gives bytes from a place in the file, up to the end of the chunk that it lies in.
-select substr(c.data, (@place::bigint - c.start + 1)::integer, @max_bytes::integer)::bytea
+select substr(c.data, (sqlc.arg(place)::bigint - c.start + 1)::integer, @max_bytes::integer)::bytea
 from tasks.file_chunks c
 where c.store_key = @store_key::uuid and c.start = (
   select max(earlier.start) from tasks.file_chunks earlier
