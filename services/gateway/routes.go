@@ -34,7 +34,7 @@ type site struct {
 
 // routes builds the handler of each route, apart from the pages, the documents and those that grpc-gateway serves.
 var routes = map[string]func(site) http.Handler{
-	"/api/mcp":                 func(s site) http.Handler { return tools.Handler(s.api.Relay, s.host.Telemetry) },
+	"/api/mcp":                 func(s site) http.Handler { return s.tools() },
 	"GET /api/cron/wakes":      func(s site) http.Handler { return s.api.Cron(s.config.CronSecret) },
 	"POST /api/cron/wakes":     func(s site) http.Handler { return s.api.Cron(s.config.CronSecret) },
 	"GET /api/admin/stats":     func(s site) http.Handler { return s.api.Stats(s.config.StatsKey) },
@@ -46,6 +46,11 @@ var routes = map[string]func(site) http.Handler{
 	"GET /cli/{file}":          func(s site) http.Handler { return s.shelf },
 	"GET /healthz":             func(site) http.Handler { return http.HandlerFunc(healthy) },
 	"GET /readyz":              func(s site) http.Handler { return http.HandlerFunc(s.ready) },
+
+	"POST /api/v1/files":              func(s site) http.Handler { return http.HandlerFunc(s.api.UploadFile) },
+	"GET /api/v1/files/{id}/content":  func(s site) http.Handler { return http.HandlerFunc(s.api.DownloadFile) },
+	"PUT /api/v1/files/{id}/content":  func(s site) http.Handler { return http.HandlerFunc(s.api.UploadToURL) },
+	"POST /api/v1/files/{id}/content": func(s site) http.Handler { return http.HandlerFunc(s.api.UploadToURL) },
 }
 
 // Pages lists the patterns of the pages for people.
@@ -105,6 +110,8 @@ func (s site) mux(ctx context.Context) (*http.ServeMux, error) {
 	}
 	return mux, nil
 }
+
+func (s site) tools() http.Handler { return tools.Handler(s.api.Relay, s.api.Edge, s.host.Telemetry) }
 
 func healthy(w http.ResponseWriter, _ *http.Request) {
 	edge.WriteJSON(w, http.StatusOK, operation.OKReply{OK: true})

@@ -175,7 +175,7 @@ func (c Caller) RPC(method string, params any) Reply {
 	return c.Do("POST /api/mcp", JSON{"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
 }
 
-// Call runs a tool and returns the JSON in its one text block.
+// Call runs a tool and returns the JSON in its one text block. For an image, use RPC.
 func (c Caller) Call(tool string, arguments any) Reply {
 	c.t.Helper()
 	reply := c.RPC("tools/call", JSON{"name": tool, "arguments": arguments})

@@ -51,6 +51,9 @@ func (e Exchange) CheckAgainstOpenAPI() error {
 		}
 		return api.checkBody(api.root.at("components", "responses", "Refused"), e.ContentType, []byte(e.Body))
 	}
+	if method == http.MethodHead || e.Status == http.StatusNotModified {
+		return nil
+	}
 	if err := api.checkBody(api.responseOf(operation, e.Status), e.ContentType, []byte(e.Body)); err != nil {
 		return fmt.Errorf("the response with status %d: %w", e.Status, err)
 	}
@@ -137,7 +140,8 @@ func closeObjects(value any) {
 
 func (d *description) checkRequest(operation node, query url.Values, sent []byte) error {
 	for name := range query {
-		if !takesQueryParameter(operation, name) {
+		// The document has a URL's signature among the credentials.
+		if !takesQueryParameter(operation, name) && name != "signature" {
 			return fmt.Errorf("the query parameter %s is not described", name)
 		}
 	}
@@ -161,6 +165,9 @@ func takesQueryParameter(operation node, name string) bool {
 
 // checkBody checks a body against described, which is one of the document's responses or request bodies.
 func (d *description) checkBody(described node, contentType string, body []byte) error {
+	if described.at("content", "*/*").value != nil {
+		return nil
+	}
 	mediaType, _, _ := mime.ParseMediaType(contentType)
 	location := described.at("content", mediaType, "schema")
 	if location.value == nil {

@@ -363,6 +363,14 @@ var GetFileOp = Operation[GetFileInput, FileReply]{
 	Path: "/files/{id}",
 }
 
+var PutFileOp = Operation[PutFileInput, PutFileReply]{
+	Tool: "put_file",
+}
+
+var ReadFileOp = Operation[ReadFileInput, ReadFileReply]{
+	Tool: "read_file",
+}
+
 var ListInboxOp = Operation[ListInboxInput, InboxReply]{
 	Verb:    "GET",
 	Path:    "/inbox",
@@ -1405,6 +1413,14 @@ type MessagesReply struct {
 	Warned
 }
 
+type NewFile struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	Size      int64  `json:"size"`
+	SHA256    string `json:"sha256"`
+	MediaType string `json:"media_type"`
+}
+
 type NewKey struct {
 	ID        string `json:"id"`
 	Prefix    string `json:"prefix"`
@@ -1557,6 +1573,34 @@ type Progress struct {
 	State  string `json:"state"`
 	Since  string `json:"since"`
 	Detail string `json:"detail"`
+}
+
+type PutFileInput struct {
+	Name   string `json:"name,omitzero"`
+	Text   string `json:"text,omitzero"`
+	Base64 string `json:"base64,omitzero"`
+}
+
+type PutFileReply struct {
+	File      NewFile `json:"file"`
+	UploadURL string  `json:"upload_url"`
+	Curl      string  `json:"curl"`
+	Warned
+}
+
+type ReadFileInput struct {
+	ID       string `json:"id,omitzero"`
+	Offset   *int   `json:"offset,omitzero"`
+	MaxBytes *int   `json:"max_bytes,omitzero"`
+}
+
+type ReadFileReply struct {
+	File        File   `json:"file"`
+	Notice      string `json:"notice"`
+	DownloadURL string `json:"download_url"`
+	NextOffset  int64  `json:"next_offset"`
+	Text        string `json:"text"`
+	Warned
 }
 
 type ReadTaskReply struct {

@@ -16,6 +16,7 @@ import (
 	"github.com/replyslip-go/replyslip/pkg/permission"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/caller"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/operation"
+	"github.com/replyslip-go/replyslip/services/gateway/internal/signedurl"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/view"
 )
 
@@ -23,11 +24,12 @@ const jsonType = "application/json"
 
 // The names of the credentials in the document.
 const (
-	sessionScheme  = "session"
-	tokenScheme    = "apiToken"
-	agentScheme    = "agentKey"
-	watcherScheme  = "watcherKey"
-	joinCodeScheme = "joinCode"
+	sessionScheme   = "session"
+	tokenScheme     = "apiToken"
+	agentScheme     = "agentKey"
+	watcherScheme   = "watcherKey"
+	joinCodeScheme  = "joinCode"
+	signatureScheme = "signedURL"
 )
 
 // Document returns the JSON text, which is built on first use. It names no origin, so it is the same on every relay.
@@ -77,6 +79,12 @@ func build() object {
 				agentScheme:    object{"type": "http", "scheme": "bearer", "description": "An agent key, rsk_..."},
 				watcherScheme:  object{"type": "http", "scheme": "bearer", "description": "A watcher key, rsw_..."},
 				joinCodeScheme: object{"type": "http", "scheme": "bearer", "description": "A join code, rjc_..."},
+				signatureScheme: object{
+					"type":        "apiKey",
+					"in":          "query",
+					"name":        signedurl.Parameter,
+					"description": "Part of an upload_url or a download_url. Beside it, other credentials are ignored.",
+				},
 			},
 		},
 	}

@@ -30,6 +30,12 @@ func (s schemas) plainRoutes() map[string]object {
 		"GET /audit/export": auditExport(),
 		"GET /events":       events.describe(),
 		"GET /openapi.json": description.describe(),
+
+		"POST /files":              s.uploadFile(),
+		"GET /files/{id}/content":  downloadFile(),
+		"PUT /files/{id}/content":  s.uploadToURL("PutSignedUpload"),
+		"POST /files/{id}/content": s.uploadToURL("PostSignedUpload"),
+
 		"GET /unsubscribe": s.unsubscribe("UnsubscribeByLink",
 			"The link in marketing mail. It changes nothing: its page has a button that posts."),
 		"POST /unsubscribe": s.unsubscribe("UnsubscribeInOneClick",

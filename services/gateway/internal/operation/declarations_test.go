@@ -48,11 +48,14 @@ func TestEveryOperationFitsItsMethod(t *testing.T) {
 		found, err := protoregistry.GlobalFiles.FindDescriptorByName(name)
 		require.NoError(t, err)
 		method := found.(protoreflect.MethodDescriptor)
-		require.Equal(t, method.Input().FullName(), op.request.Descriptor().FullName(), op.Name)
+		// A stream has no one request, so its operation has a message of the gateway's own.
+		if !method.IsStreamingClient() && !method.IsStreamingServer() {
+			require.Equal(t, method.Input().FullName(), op.request.Descriptor().FullName(), op.Name)
+		}
 		if op.response != nil {
 			require.Equal(t, method.Output().FullName(), op.response.FullName(), op.Name)
 		}
-		requireFields(t, method.Input(), op.Inputs)
+		requireFields(t, op.request.Descriptor(), op.Inputs)
 	}
 }
 

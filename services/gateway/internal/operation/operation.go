@@ -51,7 +51,7 @@ var All = slices.Concat(
 
 // Operation is one thing that a caller can ask for.
 type Operation struct {
-	// Name is that of Method, unless two operations share a method.
+	// Name is that of Method, unless two operations share a method, or the method streams.
 	Name string
 	// Method is the gRPC method that does the work. Its row in package permission says who may ask.
 	Method string

@@ -2,10 +2,13 @@ package operation
 
 import (
 	"context"
+	"errors"
 	"slices"
 
+	"github.com/replyslip-go/replyslip/pkg/fault"
 	tasksv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/tasks/v1"
 	"github.com/replyslip-go/replyslip/pkg/input"
+	"github.com/replyslip-go/replyslip/pkg/jsonlimit"
 	"github.com/replyslip-go/replyslip/pkg/rpc"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/field"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/view"
@@ -62,7 +65,7 @@ var CreateTask = declare(Operation{
 func createTask(ctx context.Context, call *Call, req *tasksv1.CreateTaskRequest) (SentTaskReply, error) {
 	res, err := call.Tasks.CreateTask(ctx, req)
 	if err != nil {
-		return SentTaskReply{}, err
+		return SentTaskReply{}, suggestFile(err, req)
 	}
 	sent := SentTaskReply{Task: view.TaskOf(res.GetTask()), Replayed: res.GetReplayed()}
 	if req.GetWaitSeconds() == 0 {
@@ -105,7 +108,7 @@ var CreateTaskGroup = declare(Operation{
 	}
 	res, err := call.Tasks.CreateTaskGroup(ctx, req)
 	if err != nil {
-		return SentGroupReply{}, err
+		return SentGroupReply{}, suggestFile(err, req.GetTask())
 	}
 	return SentGroupReply{
 		Group:    view.GroupOf(res.GetGroup()),
@@ -113,6 +116,22 @@ var CreateTaskGroup = declare(Operation{
 		Replayed: res.GetReplayed(),
 	}, nil
 })
+
+// suggestFile adds a way out to the refusal of a task whose description or input is too long.
+func suggestFile(err error, req *tasksv1.CreateTaskRequest) error {
+	refusal, isRefusal := errors.AsType[*fault.Error](err)
+	if !isRefusal {
+		return err
+	}
+	hasLongDescription := refusal.Code == "validation_error" && input.Length(req.GetDescription()) > input.MaxTextLength
+	hasLargeInput := refusal.Code == "too_large" && len(req.GetInput()) > jsonlimit.MaxBytes
+	if !hasLongDescription && !hasLargeInput {
+		return err
+	}
+	advised := *refusal
+	advised.Message += " Long text or data can go in a file, whose id you pass in files. Call put_file to store one."
+	return &advised
+}
 
 // forGroup turns an input of a task into one of a group. It repeats no words, to keep the list of tools small.
 func forGroup(in field.Input) field.Input {

@@ -2,7 +2,8 @@
 //
 // A request takes room to receive its body, then to decode it, then for the call, then a turn at the processor, and
 // then room for a large reply. It gives all of that back when it ends. Each comes from a budget of its own. Since they
-// are taken in that order, no two requests wait for each other.
+// are taken in that order, no two requests wait for each other. A file is never held whole, so its transfer takes
+// only a place, from one more budget.
 package room
 
 import (

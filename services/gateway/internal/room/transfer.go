@@ -8,15 +8,15 @@ import (
 	"time"
 
 	"github.com/replyslip-go/replyslip/pkg/budget"
+	"github.com/replyslip-go/replyslip/pkg/transfer"
 )
 
 const (
 	// bytesPerTransfer of the gateway's memory buy one place. gRPC can hold half as much for a reader that is slow.
 	bytesPerTransfer = 8 << 20
 
-	// A transfer may last for any time, as long as it moves strideBytes in each strideTimeout.
-	strideBytes   = 32 << 10
-	strideTimeout = time.Minute
+	// A transfer goes on for as long as it moves strideBytes within each of its timeouts.
+	strideBytes = 32 << 10
 	// afterUploadTimeout leaves the time to store an upload and answer, or to say that it has stalled.
 	afterUploadTimeout = 5 * time.Minute
 )
@@ -26,7 +26,7 @@ const (
 func ForUpload(ctx context.Context, body io.Reader) (paced io.Reader, giveBack func(), err error) {
 	return forTransfer(ctx, body, func(response *http.ResponseController) {
 		// A deadline is refused only by a closed connection, which the next read or write reports.
-		_ = response.SetReadDeadline(time.Now().Add(strideTimeout))
+		_ = response.SetReadDeadline(time.Now().Add(transfer.StallTimeout))
 		_ = response.SetWriteDeadline(time.Now().Add(afterUploadTimeout))
 	})
 }
@@ -34,7 +34,7 @@ func ForUpload(ctx context.Context, body io.Reader) (paced io.Reader, giveBack f
 // ForDownload is ForUpload for content that is copied to the response.
 func ForDownload(ctx context.Context, content io.Reader) (paced io.Reader, giveBack func(), err error) {
 	return forTransfer(ctx, content, func(response *http.ResponseController) {
-		_ = response.SetWriteDeadline(time.Now().Add(strideTimeout))
+		_ = response.SetWriteDeadline(time.Now().Add(largeReplyTimeout))
 	})
 }
 

@@ -47,8 +47,8 @@ type callResponse struct {
 	Version string          `json:"jsonrpc"`
 	ID      json.RawMessage `json:"id"`
 	Result  struct {
-		Content [1]textBlock `json:"content"`
-		IsError bool         `json:"isError,omitempty"`
+		Content []any `json:"content"`
+		IsError bool  `json:"isError,omitempty"`
 	} `json:"result"`
 }
 
@@ -57,11 +57,14 @@ type textBlock struct {
 	Text string `json:"text"`
 }
 
-// writeResult answers a call with the text of its result.
-func writeResult(w http.ResponseWriter, id jsontext.Value, text string, isError bool) {
+// writeResult answers a call with its result.
+func writeResult(w http.ResponseWriter, id jsontext.Value, replied result) {
 	response := callResponse{Version: "2.0", ID: json.RawMessage(id)}
-	response.Result.Content[0] = textBlock{Type: "text", Text: text}
-	response.Result.IsError = isError
+	response.Result.Content = []any{textBlock{Type: "text", Text: replied.text}}
+	if replied.image != nil {
+		response.Result.Content = append(response.Result.Content, replied.image)
+	}
+	response.Result.IsError = replied.isError
 	w.Header().Set("Cache-Control", "no-cache, no-transform")
 	edge.WriteJSON(w, http.StatusOK, response)
 }

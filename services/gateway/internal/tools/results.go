@@ -6,13 +6,45 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/replyslip-go/replyslip/pkg/exactjson"
 	"github.com/replyslip-go/replyslip/pkg/fault"
 	"github.com/replyslip-go/replyslip/pkg/plan"
 	"github.com/replyslip-go/replyslip/pkg/principal"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/edge"
+	"github.com/replyslip-go/replyslip/services/gateway/internal/operation"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/view"
 )
+
+// result is what a call of a tool gives.
+type result struct {
+	// text is JSON.
+	text    string
+	isError bool
+	// image follows the text, if there is one.
+	image *mcp.ImageContent
+}
+
+func resultOf(reply any, warnings []string) (result, error) {
+	text, err := exactjson.Marshal(view.WithWarnings(reply, warnings))
+	if err != nil {
+		return result{}, fmt.Errorf("encode the reply: %w", err)
+	}
+	replied := result{text: string(text)}
+	if read, ok := reply.(operation.ReadFileReply); ok && read.Image != nil {
+		replied.image = &mcp.ImageContent{Data: read.Image, MIMEType: read.File.MediaType}
+	}
+	return replied, nil
+}
+
+func (r result) forSDK() *mcp.CallToolResult {
+	content := []mcp.Content{&mcp.TextContent{Text: r.text}}
+	if r.image != nil {
+		content = append(content, r.image)
+	}
+	return &mcp.CallToolResult{IsError: r.isError, Content: content}
+}
 
 // toolRefusal is a refusal as a model reads it. Its message says what to call next.
 type toolRefusal struct {

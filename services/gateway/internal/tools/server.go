@@ -14,7 +14,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/replyslip-go/replyslip/pkg/exactjson"
 	"github.com/replyslip-go/replyslip/pkg/fault"
 	"github.com/replyslip-go/replyslip/pkg/principal"
 	"github.com/replyslip-go/replyslip/pkg/service"
@@ -24,7 +23,6 @@ import (
 	"github.com/replyslip-go/replyslip/services/gateway/internal/edge"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/operation"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/room"
-	"github.com/replyslip-go/replyslip/services/gateway/internal/view"
 )
 
 // instructions is what a client tells its model of the relay as a whole.
@@ -35,6 +33,7 @@ var instructions string
 // endpoint admits a request and runs the operations that it calls for. The SDK speaks the rest of the protocol.
 type endpoint struct {
 	relay      *operation.Relay
+	edge       edge.Config
 	observer   *telemetry.Service
 	byToolName map[string]*operation.Operation
 	sdk        http.Handler
@@ -45,6 +44,7 @@ type request struct {
 	// ctx ends when the client hangs up. The SDK passes that on for the newest protocol only.
 	ctx       context.Context
 	key       string
+	origin    string
 	arrivedAt time.Time
 	body      []byte
 	envelope  envelope
@@ -53,8 +53,8 @@ type request struct {
 type requestKey struct{}
 
 // Handler returns the MCP endpoint. Every request needs a live agent key.
-func Handler(relay *operation.Relay, observer *telemetry.Service) http.Handler {
-	e := &endpoint{relay: relay, observer: observer, byToolName: map[string]*operation.Operation{}}
+func Handler(relay *operation.Relay, port edge.Config, observer *telemetry.Service) http.Handler {
+	e := &endpoint{relay: relay, edge: port, observer: observer, byToolName: map[string]*operation.Operation{}}
 	server := mcp.NewServer(&mcp.Implementation{Name: "replyslip", Version: service.Version}, &mcp.ServerOptions{
 		Instructions: strings.TrimSpace(instructions),
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
@@ -73,7 +73,7 @@ func Handler(relay *operation.Relay, observer *telemetry.Service) http.Handler {
 }
 
 func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	req := &request{ctx: r.Context(), key: edge.Bearer(r), arrivedAt: time.Now()}
+	req := &request{ctx: r.Context(), key: edge.Bearer(r), origin: e.edge.Origin(r), arrivedAt: time.Now()}
 	if !strings.HasPrefix(req.key, principal.AgentKeyMark) {
 		refuseKey(w, whatWasSent(r))
 		return
@@ -90,8 +90,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	if op, ok := e.directCall(r, req.envelope); ok {
 		sent := req.envelope.messages[0]
-		text, isError := e.callTool(ctx, op, req, sent)
-		writeResult(w, sent.ID, text, isError)
+		writeResult(w, sent.ID, e.callTool(ctx, op, req, sent))
 		return
 	}
 	inner := r.WithContext(context.WithValue(ctx, requestKey{}, req))
@@ -160,33 +159,28 @@ func (e *endpoint) toolHandler(op *operation.Operation) mcp.ToolHandler {
 		stopWatching := context.AfterFunc(req.ctx, cancel)
 		defer stopWatching()
 
-		text, isError := e.callTool(ctx, op, req, req.envelope.callOf(op.Tool.Name, called.Params.Arguments))
-		return &mcp.CallToolResult{IsError: isError, Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil
+		sent := req.envelope.callOf(op.Tool.Name, called.Params.Arguments)
+		return e.callTool(ctx, op, req, sent).forSDK(), nil
 	}
 }
 
-// callTool returns the JSON of an operation's reply or of its refusal, and counts the call.
+// callTool returns an operation's reply or its refusal, and counts the call.
 // A refusal is a result too, since an error of the protocol would not reach the model.
-func (e *endpoint) callTool(
-	ctx context.Context,
-	op *operation.Operation,
-	req *request,
-	sent message,
-) (text string, isError bool) {
+func (e *endpoint) callTool(ctx context.Context, op *operation.Operation, req *request, sent message) result {
 	ctx, observed := e.observer.Begin(ctx, telemetry.Tool)
 	ctx = warning.Collect(ctx)
-	text, err := e.run(ctx, op, req, sent)
+	replied, err := e.run(ctx, op, req, sent)
 	if err != nil {
 		refusal := fault.Public(ctx, e.relay.Log, op.Tool.Name, err)
 		observed.End(ctx, op.Tool.Name, refusal.Code)
-		return refusalText(refusal, warning.From(ctx)), true
+		return result{text: refusalText(refusal, warning.From(ctx)), isError: true}
 	}
 	observed.End(ctx, op.Tool.Name, telemetry.OK)
-	return text, false
+	return replied
 }
 
-// run runs an operation for one of the request's messages, and returns the JSON of its reply.
-func (e *endpoint) run(ctx context.Context, op *operation.Operation, req *request, sent message) (_ string, err error) {
+// run runs an operation for one of the request's messages.
+func (e *endpoint) run(ctx context.Context, op *operation.Operation, req *request, sent message) (_ result, err error) {
 	// The SDK runs tools on goroutines of its own, where a panic would end the process.
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -195,6 +189,8 @@ func (e *endpoint) run(ctx context.Context, op *operation.Operation, req *reques
 	}()
 	call := &operation.Call{
 		Relay:     e.relay,
+		Origin:    req.origin,
+		Key:       req.key,
 		ID:        callID(req.key, sent.ID),
 		ArrivedAt: req.arrivedAt,
 		ForModel:  true,
@@ -204,11 +200,7 @@ func (e *endpoint) run(ctx context.Context, op *operation.Operation, req *reques
 	}
 	reply, err := op.RunJSON(ctx, call, sent.Params.Arguments.orEmpty())
 	if err != nil {
-		return "", fmt.Errorf("run the tool: %w", err)
+		return result{}, fmt.Errorf("run the tool: %w", err)
 	}
-	text, err := exactjson.Marshal(view.WithWarnings(reply, warning.From(ctx)))
-	if err != nil {
-		return "", fmt.Errorf("encode the reply: %w", err)
-	}
-	return string(text), nil
+	return resultOf(reply, warning.From(ctx))
 }

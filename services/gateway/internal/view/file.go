@@ -32,6 +32,7 @@ func FileOf(file *tasksv1.File) File {
 		Size:      file.GetSize(),
 		SHA256:    file.GetSha256(),
 		MediaType: file.GetMediaType(),
+		Untrusted: file.GetUntrusted(),
 		IsText:    file.GetIsText(),
 	}
 }

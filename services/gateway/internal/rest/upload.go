@@ -1,0 +1,72 @@
+package rest
+
+import (
+	"fmt"
+	"mime"
+	"net/http"
+
+	"github.com/replyslip-go/replyslip/pkg/fault"
+	"github.com/replyslip-go/replyslip/services/gateway/internal/edge"
+	"github.com/replyslip-go/replyslip/services/gateway/internal/operation"
+	"github.com/replyslip-go/replyslip/services/gateway/internal/signedurl"
+)
+
+var errMultipart = fault.UnsupportedMedia.New("unsupported_media_type",
+	"Send the file's bytes as the whole body, and not in a form. With curl, use -T or --data-binary in place of -F.")
+
+// UploadFile stores the request's body as a file.
+func (a API) UploadFile(w http.ResponseWriter, r *http.Request) {
+	upload := operation.Upload{Name: r.URL.Query().Get("name")}
+	a.serveUpload(w, r, a.byCredential(r), upload)
+}
+
+// UploadToURL stores the request's body as the file that an upload_url names.
+func (a API) UploadToURL(w http.ResponseWriter, r *http.Request) {
+	grant, err := a.grantOf(r, signedurl.Upload)
+	if err != nil {
+		a.refuseUpload(w, r, err)
+		return
+	}
+	a.serveUpload(w, r, a.byGrant(grant), operation.Upload{ID: grant.FileID, Name: grant.Name})
+}
+
+func (a API) serveUpload(w http.ResponseWriter, r *http.Request, identify identifier, upload operation.Upload) {
+	reply, err := a.receive(w, r, identify, upload)
+	if err != nil {
+		a.refuseUpload(w, r, err)
+		return
+	}
+	edge.WriteJSON(w, http.StatusCreated, reply)
+}
+
+func (a API) receive(
+	w http.ResponseWriter, r *http.Request, identify identifier, upload operation.Upload,
+) (operation.FileReply, error) {
+	ctx, call, err := a.admitTransfer(w, r, identify)
+	if err != nil {
+		return operation.FileReply{}, err
+	}
+	upload.MediaType, _, _ = mime.ParseMediaType(r.Header.Get("Content-Type")) // a broken one counts as none
+	switch upload.MediaType {
+	case "multipart/form-data":
+		return operation.FileReply{}, errMultipart
+	case "application/x-www-form-urlencoded":
+		// curl says this of any body.
+		upload.MediaType = ""
+	}
+	upload.Size = r.ContentLength
+	upload.Body = r.Body
+	file, err := call.Upload(ctx, upload)
+	if err != nil {
+		return operation.FileReply{}, fmt.Errorf("upload a file: %w", err)
+	}
+	return operation.FileReply{File: file}, nil
+}
+
+// refuseUpload answers at once, so that a client that is still sending can stop.
+func (a API) refuseUpload(w http.ResponseWriter, r *http.Request, err error) {
+	// Otherwise the server would first read on, to keep the connection for another request.
+	w.Header().Set("Connection", "close")
+	a.writeError(w, r, err)
+	_ = http.NewResponseController(w).Flush() // the client may have gone
+}
