@@ -4,6 +4,7 @@ package tasks
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -103,11 +104,20 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 	follower := &revocation.Follower{Writer: writer, Auth: authv1.NewDirectoryServiceClient(auth)}
 	sweeper := sweep.Sweeper{Writer: writer}
 	detector := loops.NewDetector(host, db, authv1.NewLoopServiceClient(auth))
+	stores := []filestore.Store{filestore.NewPostgres(pool)}
+	if config.FilesURL != "" {
+		bucket, err := filestore.NewS3(config.FilesURL)
+		if err != nil {
+			return fmt.Errorf("REPLYSLIP_FILES_URL: %w", err)
+		}
+		stores = append([]filestore.Store{bucket}, stores...)
+		background.Go(func() { checkBucket(ctx, bucket, host.Log) })
+	}
 	fileService := &files.Service{
 		Host:      host,
 		Config:    config.Files,
 		DB:        db,
-		Stores:    []filestore.Store{filestore.NewPostgres(pool)},
+		Stores:    stores,
 		Disk:      guard,
 		Transfers: files.NewTransfers(config.CallMemory).Measure(metrics, "transfers"),
 		Counts:    files.NewMetrics(metrics),
@@ -141,6 +151,16 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 		return fmt.Errorf("serve gRPC: %w", err)
 	}
 	return nil
+}
+
+// checkBucket only logs a failure, since tasks without files must go on while the bucket is away.
+func checkBucket(ctx context.Context, bucket *filestore.S3, log *slog.Logger) {
+	err := bucket.Check(ctx)
+	if err == nil {
+		log.Info("new files go to an object store", "store", bucket.Name())
+	} else if ctx.Err() == nil {
+		log.Error("cannot use the object store; check REPLYSLIP_FILES_URL", "error", err)
+	}
 }
 
 // newValidator lets decoded JSON take half as much memory as the calls themselves may.

@@ -24,7 +24,8 @@ import (
 
 // Config is the settings of files.
 type Config struct {
-	MaxFileBytes ByteLimit `env:"REPLYSLIP_MAX_FILE_BYTES" envDefault:"104857600" doc:"The size of the largest file that may be uploaded, in bytes. The default is 100 MiB."`
+	MaxFileBytes ByteLimit     `env:"REPLYSLIP_MAX_FILE_BYTES" envDefault:"104857600" doc:"The size of the largest file that may be uploaded, in bytes. The default is 100 MiB."`
+	FilesURL     filestore.URL `env:"REPLYSLIP_FILES_URL" doc:"Puts new files in an object store: s3://ACCESS_KEY:SECRET_KEY@BUCKET/PREFIX. Add ?endpoint=https://HOST for a server other than Amazon S3, and region=NAME if need be. In place of the keys, credentials=role uses the AWS role of the pod or instance. Unset, files go to Postgres, where older ones stay either way."`
 }
 
 // ByteLimit is the size of the largest file.
