@@ -17,7 +17,8 @@ GO_TEST = go test -count=1 -parallel 6 -timeout 30m $(if $(RACE),-race)
 # Each tool is pinned by a module of its own under tools/, outside the workspace.
 INSTALL_TOOL = GOWORK=off CGO_ENABLED=0 GOBIN=$(CURDIR)/bin go -C $(<D) install tool && touch $@
 
-.PHONY: help build release-cli dist install test test-browser test-clients test-faults upgrade-dump keep-release record-calls screenshots bench
+.PHONY: help build release-cli dist install test test-deploy test-s3 test-browser test-clients test-faults
+.PHONY: upgrade-dump keep-release record-calls screenshots bench
 .PHONY: generate lint check-generated check-protos check-breaking check-platforms check-modules tidy
 
 help: ## List the targets
@@ -47,7 +48,14 @@ install: ## Install replyslip into Go's bin folder
 	@echo "Installed $$(go list -f '{{.Target}}' ./cmd/replyslip)"
 
 test: $(if $(shell command -v npm),$(TS_CLIENTS)/node_modules) ## Run the tests, on a Postgres that they start; RACE=1 adds the race detector
-	$(GO_TEST) $$(go list work | grep -v /tests/browser)
+	$(GO_TEST) $$(go list work | grep -v -e /tests/browser -e /tests/deploy)
+
+test-deploy: ## Check Compose, the Kubernetes manifests, the archives, backups and upgrades
+	$(GO_TEST) ./tests/deploy
+
+test-s3: ## Run the tests of files again, with their bytes in a real S3 server
+	go run ./tests/seaweed/with sh -c "$(GO_TEST) -tags s3 ./services/tasks/internal/file... \
+		&& $(GO_TEST) -tags s3 ./tests/e2e -run 'File|Upload|Download'"
 
 test-browser: $(TS_CLIENTS)/node_modules ## Drive the dashboard in Chromium
 	$(GO_TEST) ./tests/browser
@@ -93,8 +101,8 @@ generate: bin/buf bin/protoc-gen-go bin/sqlc ## Regenerate the gRPC code, the ro
 # golangci-lint's cache holds absolute paths: shared between checkouts, it reports on files that are gone.
 lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/lint-cache
 lint: bin/buf bin/golangci-lint $(TS_CLIENTS)/node_modules ## Run go vet, golangci-lint, buf lint and tsc
-	go vet -tags clients work
-	bin/golangci-lint run --build-tags clients $(addsuffix /...,$(MODULES))
+	go vet -tags clients,s3 work
+	bin/golangci-lint run --build-tags clients,s3 $(addsuffix /...,$(MODULES))
 	bin/buf lint
 	bin/buf format --diff --exit-code
 	$(TS_CLIENTS)/node_modules/.bin/tsc --project $(TS_CLIENTS)

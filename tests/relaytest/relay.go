@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"maps"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -89,6 +90,8 @@ func Defaults(t *testing.T) Settings {
 		"REPLYSLIP_DEFAULT_PLAN":           "unlimited",
 		"CRON_SECRET":                      CronSecret,
 		"STATS_API_KEY":                    StatsKey,
+		// make test-s3 sets this. Otherwise files go to Postgres.
+		"REPLYSLIP_FILES_URL": os.Getenv("TEST_FILES_URL"),
 	}
 }
 
