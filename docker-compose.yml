@@ -117,13 +117,16 @@ services:
   tasks:
     <<: *service
     build: {context: ., dockerfile: deploy/Dockerfile, target: tasks}
+    extra_hosts: *host
     environment:
       <<: *settings
       REPLYSLIP_AUTH_ADDR: auth:4001
+      REPLYSLIP_FILES_URL:
       REPLYSLIP_KEEP_AUDIT_LOG:
       REPLYSLIP_KEEP_CLOSED_TASKS:
       # Docker keeps all volumes on one disk, so this one shows how full the database's is.
       REPLYSLIP_DATABASE_DIR: ${REPLYSLIP_DATABASE_DIR:-/run/replyslip}
+      REPLYSLIP_MAX_FILE_BYTES:
       REPLYSLIP_MIN_FREE_MIB:
     volumes: ["tasks-secrets:/run/replyslip:ro"]
     healthcheck:

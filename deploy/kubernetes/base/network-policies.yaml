@@ -1,5 +1,5 @@
 # Nothing comes in but what the policies below allow. Going out is left open:
-# Postgres, mail, the sign-in provider and webhooks can be anywhere.
+# Postgres, an object store, mail, the sign-in provider and webhooks can be anywhere.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

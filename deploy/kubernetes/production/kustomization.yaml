@@ -29,6 +29,9 @@ configMapGenerator:
       - REPLYSLIP_URL=https://relay.example.com
       # The addresses of the pods that proxy for the Gateway or the Ingress.
       - REPLYSLIP_TRUSTED_PROXIES=10.0.0.0/8
+      # The largest file. Keep the proxy's limit on bodies above it, as in ingress.yaml.
+      - REPLYSLIP_MAX_FILE_BYTES=104857600
+      # Files go to Postgres, unless the Secret replyslip-tasks has REPLYSLIP_FILES_URL.
       # For single sign-on. REPLYSLIP_OIDC_CLIENT_SECRET goes into the Secret replyslip-auth.
       # - REPLYSLIP_OIDC_ISSUER=https://login.example.com
       # - REPLYSLIP_OIDC_CLIENT_ID=replyslip

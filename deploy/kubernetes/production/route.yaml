@@ -11,5 +11,6 @@ spec:
   rules:
     - backendRefs:
         - {name: replyslip-gateway, port: 3000}
-      # A wait is silent for up to 50 s, and a stream of events stays open. Envoy's default would end both after 15 s.
+      # A wait is silent for up to 50 s, a stream of events stays open, and a file can take minutes.
+      # Envoy's default would end each after 15 s. A route cannot set the limit on bodies: that is your Gateway's.
       timeouts: {request: 0s}
