@@ -30,7 +30,7 @@ groups:
       - alert: ReplySlipSlowCalls
         expr: >
           histogram_quantile(0.99, sum by (component, le) (
-            rate(replyslip_call_duration_seconds_bucket{kind="grpc", name!~".*/(Wait|AwaitChange|PollWakes|TestWake|AttemptDueWakes)"}[5m]))) > 1
+            rate(replyslip_call_duration_seconds_bucket{kind="grpc", name!~".*/(Wait|AwaitChange|PollWakes|TestWake|AttemptDueWakes|UploadFile|DownloadFile)"}[5m]))) > 1
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -72,6 +72,13 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: The database's disk is nearly full, so new tasks and messages are refused.
+
+      - alert: ReplySlipFileStoreFailing
+        expr: sum(increase(replyslip_file_store_failures_total[15m])) >= 3
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: The store of files fails, so some files cannot be uploaded, downloaded or deleted.
 
       - alert: ReplySlipRetentionStuck
         expr: time() - max by (component) (replyslip_retention_last_success_timestamp_seconds) > 3600

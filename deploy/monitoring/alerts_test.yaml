@@ -113,3 +113,15 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations: {summary: "The database's disk is nearly full, so new tasks and messages are refused."}
+
+  - name: the store of files fails once, and later for good
+    interval: 1m
+    input_series:
+      - {series: 'replyslip_file_store_failures_total{component="tasks"}', values: 0x5 1x24 2+1x20}
+    alert_rule_test:
+      - {alertname: ReplySlipFileStoreFailing, eval_time: 20m}
+      - alertname: ReplySlipFileStoreFailing
+        eval_time: 45m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: "The store of files fails, so some files cannot be uploaded, downloaded or deleted."}
