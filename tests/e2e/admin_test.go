@@ -112,6 +112,7 @@ func TestExportingAWorkspace(t *testing.T) {
 		"shares":       1,
 		"tasks":        231,
 		"messages":     1,
+		"files":        0,
 		"wakes":        231,
 
 		"notification_settings": 1,

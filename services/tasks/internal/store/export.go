@@ -34,5 +34,19 @@ var Exported = []export.Section{
 	{Name: "messages", Select: `
 		select id, task_id, from_name as "from", to_name as "to", from_agent_id, to_agent_id, body, files, created_at
 		from tasks.messages where workspace_id = $1`},
+	// These are the workspace's uploads, and the files of the tasks and messages above.
+	{Name: "files", Select: `
+		select id, name, size, sha256, media_type,
+			case when workspace_id = $1 then uploader_id end as uploader_id,
+			case when workspace_id = $1 then created_at end as created_at
+		from tasks.files where state = 'ready' and id in (
+			select id from tasks.files where workspace_id = $1
+			union all
+			select a.file_id from tasks.attachments a join tasks.tasks t on t.id = a.task_id
+			where a.part <> 'message'
+				and (t.to_workspace_id = $1 or t.from_workspace_id = $1 and t.share_id is not null)
+			union all
+			select a.file_id from tasks.attachments a join tasks.messages m on m.id = a.message_id
+			where m.workspace_id = $1)`},
 	AuditTable.ExportSection(),
 }
