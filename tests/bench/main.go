@@ -49,6 +49,7 @@ var cases = []benchCase{
 	{"floods", (*bench).floods},
 	{"backlog", (*bench).backlog},
 	{"payload", (*bench).payload},
+	{"files", (*bench).files},
 }
 
 func agentsAtWork() int { return *pairs * 2 }

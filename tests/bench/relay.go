@@ -28,7 +28,10 @@ func (b *bench) serve() relay { return b.serveWith(b.binary("replyslip"), b.db) 
 
 // serveWith starts the serve command of any build, on any database.
 func (b *bench) serveWith(binary string, db *pgxpool.Pool) relay {
-	settings := relaySettings(db)
+	return b.serveWithSettings(binary, db, relaySettings(db))
+}
+
+func (b *bench) serveWithSettings(binary string, db *pgxpool.Pool, settings map[string]string) relay {
 	settings["REPLYSLIP_METRICS_LISTEN"] = "127.0.0.1:0"
 	dataDir := filepath.Join(b.dir, "data-"+db.Config().ConnConfig.Database)
 	process := b.start(settings, binary, "serve", "--listen", "127.0.0.1:0", "--data-dir", dataDir)
