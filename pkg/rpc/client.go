@@ -89,7 +89,11 @@ func identify(secret string, room gates) grpc.UnaryClientInterceptor {
 		ctx context.Context, method string, req, res any,
 		conn *grpc.ClientConn, invoke grpc.UnaryInvoker, opts ...grpc.CallOption,
 	) error {
-		ctx, err := withIdentity(ctx, secret)
+		keyOfSecret := secretKey
+		if needsFiles(req) {
+			keyOfSecret = filesSecretKey
+		}
+		ctx, err := withIdentity(ctx, keyOfSecret, secret)
 		if err != nil {
 			return err
 		}
@@ -103,12 +107,16 @@ func identify(secret string, room gates) grpc.UnaryClientInterceptor {
 			return err
 		}
 		defer leave()
-		return restoreRefusal(conn, invoke(ctx, method, req, res, conn, opts...))
+		err = invoke(ctx, method, req, res, conn, opts...)
+		if keyOfSecret == filesSecretKey && fault.Is(fault.FromStatus(err), wrongSecretCode) {
+			return errNoFilesYet
+		}
+		return restoreRefusal(conn, err)
 	}
 }
 
 // withIdentity returns a context whose call carries the shared secret, the principal and the request's origin.
-func withIdentity(ctx context.Context, secret string) (context.Context, error) {
+func withIdentity(ctx context.Context, keyOfSecret, secret string) (context.Context, error) {
 	caller, err := encodeCaller(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("encode the principal: %w", err)
@@ -119,9 +127,9 @@ func withIdentity(ctx context.Context, secret string) (context.Context, error) {
 	}
 	// This replaces all metadata, so no client's header can travel inward.
 	return metadata.NewOutgoingContext(ctx, metadata.MD{
-		secretKey: {secret},
-		callerKey: {string(caller)},
-		originKey: {telemetry.Origin(ctx)},
+		keyOfSecret: {secret},
+		callerKey:   {string(caller)},
+		originKey:   {telemetry.Origin(ctx)},
 	}), nil
 }
 

@@ -179,7 +179,11 @@ func admit(secret string, room gates) grpc.UnaryServerInterceptor {
 
 // callerOf returns the principal that a call names. It is trusted only if the call carries the shared secret.
 func callerOf(ctx context.Context, secret string) (caller *principal.Principal, trusted bool) {
-	if subtle.ConstantTimeCompare(incoming(ctx, secretKey), []byte(secret)) != 1 {
+	shown := incoming(ctx, secretKey)
+	if shown == nil {
+		shown = incoming(ctx, filesSecretKey)
+	}
+	if subtle.ConstantTimeCompare(shown, []byte(secret)) != 1 {
 		return nil, false
 	}
 	encoded := incoming(ctx, principalKey)

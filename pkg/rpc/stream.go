@@ -37,7 +37,7 @@ func identifyStream(secret string, room gates) grpc.StreamClientInterceptor {
 		ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn,
 		method string, open grpc.Streamer, opts ...grpc.CallOption,
 	) (grpc.ClientStream, error) {
-		ctx, err := withIdentity(ctx, secret)
+		ctx, err := withIdentity(ctx, secretKey, secret)
 		if err != nil {
 			return nil, err
 		}
