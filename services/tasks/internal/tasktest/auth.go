@@ -78,6 +78,17 @@ func (a *auth) FindAgent(context.Context, *authv1.FindAgentRequest) (*authv1.Fin
 	return nil, fault.NotFound.New("agent_not_found", "No such agent.")
 }
 
+// FindSharedAgent takes every agent for shared, under any handle.
+func (a *auth) FindSharedAgent(
+	_ context.Context, req *authv1.FindSharedAgentRequest,
+) (*authv1.FindSharedAgentResponse, error) {
+	found := a.filter(func(agent *directory.Agent) bool { return agent.GetName() == req.GetName() })
+	if len(found) == 0 {
+		return nil, directory.ErrNotShared
+	}
+	return &authv1.FindSharedAgentResponse{Agent: found[0]}, nil
+}
+
 // LookUpAgent is asked only for an id that Resolve has not found.
 func (a *auth) LookUpAgent(context.Context, *authv1.LookUpAgentRequest) (*authv1.LookUpAgentResponse, error) {
 	return nil, fault.Missing("agent")

@@ -3,6 +3,7 @@
 package tasktest
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -78,10 +79,10 @@ func Start(t *testing.T) *Scene {
 	return s
 }
 
-// AddAgent makes the entry an agent of the workspace, on the unlimited plan.
+// AddAgent makes the entry an agent on the unlimited plan. It is of the scene's workspace, unless it names another.
 func (s *Scene) AddAgent(entry *directory.Agent) Agent {
 	entry.Id = ids.New()
-	entry.WorkspaceId = s.Owner.WorkspaceID
+	entry.WorkspaceId = cmp.Or(entry.GetWorkspaceId(), s.Owner.WorkspaceID)
 	entry.DeliveryMode = directory.ModeLocal
 	s.auth.add(entry)
 	caller := &principal.Principal{
