@@ -15,6 +15,8 @@ const (
 	watcherKey
 	cronSecret
 	statsKey
+	// signedURL is no contender's. TestAFilesURLs has the rules for one.
+	signedURL
 
 	anybody   secretKinds = 0
 	bySession             = byBrowser | byTerminal
@@ -43,6 +45,8 @@ type routeRule struct {
 
 	// body is JSON text. $n stands for a number that no other call has, and $workspace for the caller's workspace.
 	body string
+	// query follows the path.
+	query string
 	// about is the kind of thing that the path names. By default that is the segment before its last parameter.
 	about string
 	// spends is set if the call cannot be repeated on the same thing.
@@ -173,6 +177,12 @@ var intended = map[string]routeRule{
 		takes: byPerson, least: asMember, body: `{"body": "B"}`, about: "sent tasks", spends: true,
 	},
 
+	"POST files":              {takes: byPerson | agentKey, least: asMember, query: "?name=notes.txt", body: "Notes"},
+	"GET files/{id}":          {takes: byPerson | agentKey, least: asViewer},
+	"GET files/{id}/content":  {takes: byPerson | agentKey, least: asViewer},
+	"PUT files/{id}/content":  {takes: signedURL, body: "Notes"},
+	"POST files/{id}/content": {takes: signedURL, body: "Notes"},
+
 	"GET inbox":                        {takes: byPerson, least: asViewer},
 	"GET inbox/count":                  {takes: byPerson, least: asViewer},
 	"POST inbox/messages/{id}/dismiss": {takes: byPerson, least: asMember, spends: true},
@@ -226,6 +236,8 @@ var intendedTools = map[string]toolRule{
 	"claim_task":        {asMember, "not_found"},
 	"wait":              {asMember, "not_found"},
 	"list_messages":     {asMember, ""},
+	"put_file":          {asMember, ""},
+	"read_file":         {asViewer, "not_found"},
 	"save_template":     {asMember, ""},
 	"list_templates":    {asViewer, ""},
 	"get_agent_card":    {asMember, "share_required"},

@@ -133,7 +133,9 @@ func (w *world) tryRoute(route string) {
 		}
 	}
 	tr.tryStrangers(thing)
-	tr.tryAdmitted(admitted, thing)
+	if tr.rule.takes != signedURL {
+		tr.tryAdmitted(admitted, thing)
+	}
 }
 
 func (tr routeTrial) tryPublic() {
@@ -247,6 +249,7 @@ func (tr routeTrial) call(c contender, ids []string) rt.Reply {
 		ids = ids[1:]
 		return segment + "/" + id
 	})
+	route += tr.rule.query
 	if tr.rule.body == "" {
 		return c.Do(route)
 	}

@@ -75,6 +75,15 @@ var thingMakers = map[string]func(in *testbed, caller rt.Owner) []string{
 		sent := in.planner.Call("send_message", JSON{"to": addressOf(caller), "body": "B"}).OK()
 		return []string{sent.At("message.id")}
 	},
+	"files": func(in *testbed, _ rt.Owner) []string {
+		id := in.planner.NewFile("notes.txt", "Notes")
+		for _, c := range in.contenders {
+			if c.shows == agentKey {
+				in.planner.Call("create_task", with(JSON{"to": c.agent.Name, "files": []string{id}})).OK()
+			}
+		}
+		return []string{id}
+	},
 	"templates": func(in *testbed, _ rt.Owner) []string {
 		template := JSON{"name": in.unique("of-the-team-"), "description": "D", "result_schema": JSON{}}
 		return []string{in.holder.API("POST /templates", template).OK().At("template.name")}

@@ -80,6 +80,9 @@ func (in *testbed) argumentsFor(tool string, agent rt.Agent) JSON {
 		in.planner.Call("cancel_task", arguments).OK()
 	case "claim_task":
 		arguments["id"] = in.planner.Offer("pool:dev", anyObject).OK().At("task.id")
+	case "read_file":
+		arguments["id"] = in.planner.NewFile("notes.txt", "Notes")
+		in.planner.Call("create_task", with(JSON{"to": agent.Name, "files": []any{arguments["id"]}})).OK()
 	case "create_task_group":
 		arguments["to"] = []string{in.planner.Name}
 	}

@@ -24,6 +24,7 @@ const (
 	personsOwn    = "A person's consent to mail is no workspace's business, and auth keeps its own proof."
 	wakeDelivery  = "It delivers wakes, which have their own history."
 	onlyMarksRead = "It only marks something read, for its own reader."
+	notYetShared  = "An upload reaches nobody until a step attaches it, and a person's step has its own entry."
 	deletesTheLog = "It deletes the workspace, and the log with it."
 )
 
@@ -51,6 +52,13 @@ var unaudited = map[string]string{
 
 	"POST /tasks/{id}/read":             onlyMarksRead,
 	"POST /inbox/messages/{id}/dismiss": onlyMarksRead,
+
+	"put_file":                 notYetShared,
+	"POST /files":              notYetShared,
+	"PUT /files/{id}/content":  notYetShared,
+	"POST /files/{id}/content": notYetShared,
+	"UploadFile":               notYetShared,
+	"DownloadFile":             onlyReads,
 
 	"StartOIDC":          noOneSignedIn,
 	"Unsubscribe":        personsOwn,

@@ -119,11 +119,12 @@ func TestToolSchemasSuitEveryClient(t *testing.T) {
 	require.LessOrEqual(t, len(list.Text), 24_000)
 	require.ElementsMatch(t, []string{
 		"get_agent_card", "get_task", "list_agents", "list_guest_shares", "list_messages",
-		"list_tasks", "list_templates", "wait", "whoami",
+		"list_tasks", "list_templates", "read_file", "wait", "whoami",
 	},
 		list.Strings("result.tools.#(annotations.readOnlyHint==true)#.name"))
 	require.ElementsMatch(t, []string{
-		"answer_task", "ask", "claim_task", "complete_task", "create_task", "create_task_group", "send_message",
+		"answer_task", "ask", "claim_task", "complete_task", "create_task", "create_task_group",
+		"put_file", "send_message",
 	},
 		list.Strings("result.tools.#(annotations.destructiveHint==false)#.name"))
 	for _, tool := range list.Get("result.tools").Array() {

@@ -24,6 +24,9 @@ func TestOpenAPIHasEveryRouteWithItsCredential(t *testing.T) {
 		byPerson:   "apiToken",
 		watcherKey: "watcherKey",
 		joinCode:   "joinCode",
+		signedURL:  "signedURL",
+
+		byPerson | agentKey: "agentKey",
 	}
 	want, described, ids := map[string]string{}, map[string]string{}, map[string]bool{}
 	for _, route := range allRoutes(t) {
