@@ -76,6 +76,7 @@ func sendAll(stream tasksv1.FileService_UploadFileClient, header *tasksv1.Upload
 		if err != nil {
 			return fmt.Errorf("read the file's content: %w", err)
 		}
+		Moved(size)
 		// Send has encoded the piece when it returns, so the next one may take its place.
 		err = send(stream, &tasksv1.UploadFileRequest{Data: piece[:size]})
 		if err != nil || ended {
@@ -143,6 +144,7 @@ func (d *download) Read(into []byte) (int, error) {
 			return 0, err //nolint:wrapcheck // A reader must give io.EOF as it is.
 		}
 		d.unread = res.GetData()
+		Moved(len(d.unread))
 	}
 	size := copy(into, d.unread)
 	d.unread = d.unread[size:]

@@ -86,6 +86,7 @@ func (s *Service) sendPieces(
 			return err
 		}
 		s.Counts.downloadedBytes.Add(float64(len(piece)))
+		transfer.Moved(len(piece))
 	}
 	return nil
 }

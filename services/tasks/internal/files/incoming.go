@@ -8,6 +8,7 @@ import (
 
 	tasksv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/tasks/v1"
 	"github.com/replyslip-go/replyslip/pkg/input"
+	"github.com/replyslip-go/replyslip/pkg/transfer"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/filestore"
 )
 
@@ -52,6 +53,7 @@ func (in *incoming) next() ([]byte, error) {
 
 	data := req.GetData()
 	in.upload.Counts.uploadedBytes.Add(float64(len(data)))
+	transfer.Moved(len(data))
 	size := in.summary.size + int64(len(data))
 	if declared != filestore.UnknownSize && size > declared {
 		return nil, input.Refuse("", "has more than the %d bytes that it declared", declared)
