@@ -17,15 +17,11 @@ const (
 
 // IsTemporary reports whether the same call may succeed later: the relay was away, overloaded or broken.
 func IsTemporary(err error) bool {
-	// This has the status of an overload, but can last for a day.
-	if Refused(err, "too_many_files") {
-		return false
-	}
 	status := StatusOf(err)
 	return errors.Is(err, errUnreachable) ||
 		status >= http.StatusInternalServerError ||
 		status == http.StatusTooManyRequests ||
-		Refused(err, "unavailable", "overloaded", "internal_error")
+		Refused(err, "unavailable", "overloaded", "internal_error", "transfer_stalled")
 }
 
 // RetryWhileAway repeats call through temporary failures, until ctx ends. Each failure goes to onFailure first.

@@ -148,7 +148,7 @@ func TestAnUploadSaysWhyAnotherTryWouldNotHelp(t *testing.T) {
 		"bad sector":     {stores(0), iotest.ErrReader(errors.New("bad sector"))},
 		"a proxy":        {says(413, "<html>"), nil},
 		"too old":        {says(404, `{"error":{"code":"not_found"}}`), nil},
-		"Too many":       {says(429, `{"error":{"code":"too_many_files","message":"Too many"}}`), nil},
+		"Too many":       {says(403, `{"error":{"code":"too_many_files","message":"Too many"}}`), nil},
 	} {
 		relay, _ := scripted(test.answer)
 		_, err := relay.Upload(t.Context(), "a", test.content, 10)
