@@ -39,6 +39,8 @@ func TestTodaysCLIWorksWithTheOldRelay(t *testing.T) {
 	m.run("agent", "add", "Planner").exits(0)
 	m.run("send", "person:owner", "Approve").exits(1, "too old to ask a person")
 	m.run("agent", "add", "Coder", "--driver", "command", "--pool", "crew").exits(0)
+	m.run("send", "Coder", "Review", "--as", "Planner", "--attach", m.binary).exits(1, "too old to take files")
+	m.run("send", "Coder", "Review", "--as", "Planner", "--expect-files", "*.diff").exits(1, "too old to take files")
 	m.run("agent", "list").exits(0, "Coder\tcommand\tCoder\t")
 	m.run("share", "list", "Coder").exits(0)
 	m.run("doctor", "Planner").exits(0, "ok    key")
