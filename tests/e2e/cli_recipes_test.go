@@ -18,7 +18,7 @@ var shownOutput = regexp.MustCompile("(?s)```text\n(.*?)```")
 
 func TestTheRecipesAsWritten(t *testing.T) {
 	t.Parallel()
-	needsPrograms(t, "jq")
+	needsPrograms(t, "git", "jq")
 	page, err := os.ReadFile(filepath.Join(proc.Root(), "docs", "guides", "recipes.md"))
 	require.NoError(t, err)
 	recipes := strings.Split(string(page), "\n## ")[1:]
