@@ -55,7 +55,7 @@ func (s *Service) DownloadFile(req *tasksv1.DownloadFileRequest, stream tasksv1.
 	// The store is asked first, so that the gateway can still answer its failure with a status.
 	content, err := s.open(ctx, file, req.GetOffset(), length)
 	if err != nil {
-		return s.storeFailure(ctx, storeRead, err)
+		return s.refuseForStore(ctx, storeRead, err)
 	}
 	defer content.Close()
 	if err := send(first); err != nil {
@@ -79,7 +79,7 @@ func (s *Service) sendPieces(
 	for left := length; left > 0; left -= int64(len(piece)) {
 		piece = piece[:min(left, transfer.PieceBytes)]
 		if _, err := io.ReadFull(content, piece); err != nil {
-			return s.storeFailure(ctx, storeRead, err)
+			return s.refuseForStore(ctx, storeRead, err)
 		}
 		// Send has encoded the piece when it returns, so the next one may take its place.
 		if err := send(&tasksv1.DownloadFileResponse{Data: piece}); err != nil {

@@ -6,14 +6,9 @@ package files
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"time"
-
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	"github.com/replyslip-go/replyslip/pkg/budget"
 	tasksv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/tasks/v1"
@@ -63,25 +58,4 @@ type Service struct {
 
 	// Tests shorten these. 0 stands for the default.
 	stallTimeout, yieldAfter time.Duration
-}
-
-// storeNamed returns the store that a file's row names.
-func (s *Service) storeNamed(name string) (filestore.Store, error) {
-	for _, candidate := range s.Stores {
-		if candidate.Name() == name {
-			return candidate, nil
-		}
-	}
-	return nil, fmt.Errorf("the file is in %s, which REPLYSLIP_FILES_URL does not name", name)
-}
-
-var errStoreFailed = status.Error(codes.Unavailable, "the store of files has failed")
-
-// storeFailure counts a store's error. What it returns is logged, and reaches the caller as unavailable.
-func (s *Service) storeFailure(ctx context.Context, operation string, err error) error {
-	callerLeft := errors.Is(context.Cause(ctx), context.Canceled)
-	if !callerLeft {
-		s.Counts.storeFailures.WithLabelValues(operation).Inc()
-	}
-	return fmt.Errorf("%w: %s: %w", errStoreFailed, operation, err)
 }

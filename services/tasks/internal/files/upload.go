@@ -159,7 +159,7 @@ func (u *upload) save(ctx context.Context, content *incoming) (store.TasksFile, 
 	}
 	if err != nil {
 		u.abandon(ctx, false)
-		return store.TasksFile{}, u.storeFailure(ctx, storePut, err)
+		return store.TasksFile{}, u.refuseForStore(ctx, storePut, err)
 	}
 
 	file, err := u.finish(ctx, content.summary)
