@@ -100,6 +100,7 @@ func (s site) mux(ctx context.Context) (*http.ServeMux, error) {
 	// Without the exact path, the mux would redirect it to the slash that the guard has just removed.
 	mux.HandleFunc("/api/v1", rest.NotFound)
 	mux.HandleFunc("/", rest.NotFound)
+	mux.HandleFunc("/api/v1/files", rest.UploadOnlyByPost)
 	for pattern, build := range routes {
 		mux.Handle(pattern, build(s))
 	}

@@ -164,6 +164,8 @@ func TestARefusedFileIsNotKept(t *testing.T) {
 	const upload = "POST /files?name=notes.txt"
 	planner.Upload("notes.txt", randomContent(100_001)).Is(413, "file_too_large")
 	planner.API(upload, iotest.HalfReader(strings.NewReader(randomContent(5<<20)))).Is(413, "file_too_large")
+	require.Contains(t, planner.API("POST /files", "Notes").Is(400, "validation_error").Text, "?name=")
+	planner.API("PUT /files?name=notes.txt", "Notes").Is(405, "method_not_allowed")
 	planner.Upload("..", "Notes").Is(400, "validation_error")
 	planner.With("Content-Type", "multipart/form-data; boundary=b").API(upload, "--b").Is(415, "unsupported_media_type")
 	owner.API(upload+"&workspace="+unknownID, "Notes").Is(409, "other_workspace")

@@ -6,6 +6,8 @@ import (
 	"net/http"
 
 	"github.com/replyslip-go/replyslip/pkg/fault"
+	"github.com/replyslip-go/replyslip/pkg/input"
+	"github.com/replyslip-go/replyslip/pkg/principal"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/edge"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/operation"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/signedurl"
@@ -13,6 +15,13 @@ import (
 
 var errMultipart = fault.UnsupportedMedia.New("unsupported_media_type",
 	"Send the file's bytes as the whole body, and not in a form. With curl, use -T or --data-binary in place of -F.")
+
+// UploadOnlyByPost answers the other methods. PUT is the likely one, since curl -T sends that.
+func UploadOnlyByPost(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Allow", http.MethodPost)
+	edge.WriteError(w, fault.WrongMethod.New("method_not_allowed",
+		"This route does not take %s. Upload a file with POST, as in curl -X POST -T FILE.", r.Method))
+}
 
 // UploadFile stores the request's body as a file.
 func (a API) UploadFile(w http.ResponseWriter, r *http.Request) {
@@ -45,6 +54,13 @@ func (a API) receive(
 	ctx, call, err := a.admitTransfer(w, r, identify)
 	if err != nil {
 		return operation.FileReply{}, err
+	}
+	// A caller who may not upload is told that, and not what is wrong with her request.
+	if err := operation.PutFile.Permit(principal.From(ctx)); err != nil {
+		return operation.FileReply{}, fmt.Errorf("check the permission: %w", err)
+	}
+	if upload.Name == "" {
+		return operation.FileReply{}, input.Refuse("name", "must be in the query, percent-encoded: ?name=report.pdf")
 	}
 	upload.MediaType, _, _ = mime.ParseMediaType(r.Header.Get("Content-Type")) // a broken one counts as none
 	switch upload.MediaType {
