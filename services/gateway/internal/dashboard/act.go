@@ -1,24 +1,17 @@
 package dashboard
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
 
 	"github.com/replyslip-go/replyslip/pkg/exactjson"
 	"github.com/replyslip-go/replyslip/pkg/fault"
-	"github.com/replyslip-go/replyslip/pkg/principal"
 	"github.com/replyslip-go/replyslip/pkg/warning"
-	"github.com/replyslip-go/replyslip/services/gateway/internal/edge"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/field"
-	"github.com/replyslip-go/replyslip/services/gateway/internal/operation"
 )
-
-const maxFormBytes edge.BodyLimit = 1 << 20
 
 // redraw is the one value of "do" that is no action. It shows the page with the form as it was submitted, as after a
 // row was added or a draft was brought back.
@@ -26,13 +19,13 @@ const redraw = "redraw"
 
 // act runs the submitted form's action. A refusal becomes the page's Problem, and is no error.
 func (v *visit) act() (httpStatus int, err error) {
-	if err := v.readForm(); err != nil {
-		return 0, err
+	name := v.submitted.Get("do")
+	if err := v.uploadRefusal(); err != nil {
+		return v.refuse(name, err), nil
 	}
 	if v.Redrawn() {
 		return http.StatusOK, nil
 	}
-	name := v.submitted.Get("do")
 	wanted, known := actions[name]
 	if !known {
 		return 0, fault.Invalid.New("invalid_form", "This page has no such form. Load it again.")
@@ -47,12 +40,7 @@ func (v *visit) act() (httpStatus int, err error) {
 		return 0, err
 	}
 	if err != nil {
-		refusal := fault.Public(v.r.Context(), v.desk.Relay.Log, name, err)
-		v.refusal = refusal
-		v.Problem = v.submitted.word(refusal)
-		v.FieldAtFault = v.submitted.fieldAtFault(refusal)
-		v.Rivals = rivalsOf(refusal)
-		return int(refusal.Kind), nil
+		return v.refuse(name, err), nil
 	}
 	if wanted.done == "" && wanted.next == nil {
 		return http.StatusOK, nil
@@ -69,6 +57,15 @@ func (v *visit) act() (httpStatus int, err error) {
 		next = withQuery(next, "merged", "true")
 	}
 	return 0, redirectError(next)
+}
+
+// refuse makes an action's failure the page's Problem.
+func (v *visit) refuse(actionName string, err error) (httpStatus int) {
+	v.refusal = fault.Public(v.r.Context(), v.desk.Relay.Log, actionName, err)
+	v.Problem = v.submitted.word(v.refusal)
+	v.FieldAtFault = v.submitted.fieldAtFault(v.refusal)
+	v.Rivals = rivalsOf(v.refusal)
+	return int(v.refusal.Kind)
 }
 
 // run runs an action's operation on the submitted form, and keeps what that has made.
@@ -173,35 +170,6 @@ func (v *visit) target(name, source string) (string, error) {
 		return "", fmt.Errorf("read %s: %w", source, err)
 	}
 	return value, nil
-}
-
-func (v *visit) readForm() error {
-	limit := maxFormBytes
-	if v.page.isPublic() {
-		limit = edge.ShortBody
-	}
-	body, err := edge.ReadBody(v.r, limit, v.payerOfLargeForm)
-	if err != nil {
-		return fmt.Errorf("read the form: %w", err)
-	}
-	v.r.Body = io.NopCloser(bytes.NewReader(body))
-	if err := v.r.ParseForm(); err != nil {
-		return fault.Invalid.New("invalid_form", "The form did not arrive whole. Nothing was changed.")
-	}
-	v.submitted = form{v.r.PostForm}
-	return nil
-}
-
-// payerOfLargeForm returns whose share of memory a large form takes. Only a public page takes one from a stranger.
-func (v *visit) payerOfLargeForm() (*principal.Principal, error) {
-	if v.page.isPublic() {
-		return &principal.Principal{}, nil
-	}
-	person, err := v.desk.Identify(v.r, operation.GetMe.Operation)
-	if err != nil {
-		return nil, fmt.Errorf("identify the visitor: %w", err)
-	}
-	return person, nil
 }
 
 // showSuccessNotice shows what the action before a redirect has done. The query only chooses among fixed texts.

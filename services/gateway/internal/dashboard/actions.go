@@ -357,13 +357,13 @@ var actions = map[string]action{
 
 	"create-template": {
 		operation: operation.SaveTemplate.Operation,
-		arguments: form.schemas,
+		arguments: form.template,
 		check:     (*visit).templateIsNew,
 		done:      "The template is saved.",
 	},
 	"save-template": {
 		operation: operation.SaveTemplate.Operation,
-		arguments: form.schemas,
+		arguments: form.template,
 		stored:    (*visit).storedTemplate,
 		done:      "The template is saved.",
 	},
@@ -384,13 +384,13 @@ var actions = map[string]action{
 	},
 	"create-offer": {
 		operation: operation.CreateOffer.Operation,
-		arguments: form.schemas,
+		arguments: form.newOffer,
 		done:      "The offer is saved.",
 	},
 	"update-offer": {
 		operation: operation.UpdateOffer.Operation,
 		subject:   "offer",
-		arguments: form.schemaFields,
+		arguments: form.offer,
 		stored:    (*visit).storedOffer,
 		done:      "The offer is saved.",
 	},

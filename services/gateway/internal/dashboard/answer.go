@@ -18,7 +18,8 @@ type answerPage struct {
 	Thread   []remark
 	Standing *standing
 	// Form is nil unless the visitor can answer, or has just tried to.
-	Form *schemaform.Form
+	Form   *schemaform.Form
+	Picker filePicker
 }
 
 // part is what the visitor has to do with a task.
@@ -55,8 +56,13 @@ func loadAnswer(v *visit) (any, error) {
 	}
 	if hers.CanAnswer || stepRefused {
 		shown.Form = v.formToShow(story.Task)
+		shown.Picker, err = v.pickerOfSubmitted()
+		if err != nil {
+			return nil, err
+		}
 		// The page itself says why she cannot answer, and the form what is wrong with her answer.
-		v.PageExplains = stepRefused && (!hers.CanAnswer || shown.Form.HasProblems())
+		formExplains := shown.Form.HasProblems() || shown.Picker.Problem != ""
+		v.PageExplains = stepRefused && (!hers.CanAnswer || formExplains)
 	}
 	return shown, nil
 }
@@ -116,5 +122,7 @@ func (v *visit) result() (arguments, error) {
 		// The operation then says that the task is closed, which matters more than a slip in the form.
 		value = json.RawMessage("null")
 	}
-	return arguments{"result_json": string(value)}, nil
+	given := arguments{"result_json": string(value)}
+	given.addFiles(v.submitted)
+	return given, nil
 }

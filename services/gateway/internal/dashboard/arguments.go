@@ -75,19 +75,32 @@ func (f form) sendCap() arguments { return arguments{"daily_send_cap": f.number(
 
 func (f form) joinCode() arguments { return arguments{"expires_in_hours": f.number("hours")} }
 
-// schemas reads the form of a template or an offer, with its name.
-func (f form) schemas() arguments {
+func (f form) template() arguments {
 	given := f.schemaFields()
 	given["name"] = f.text("name")
 	return given
 }
 
-// schemaFields reads what can be edited in a template or an offer that exists.
+func (f form) newOffer() arguments {
+	given := f.offer()
+	given["name"] = f.text("name")
+	return given
+}
+
+// offer reads what can be edited in an offer that exists.
+func (f form) offer() arguments {
+	given := f.schemaFields()
+	given["accepts_files"] = f.flag("accepts_files")
+	return given
+}
+
+// schemaFields reads what templates and offers have in common, but for the name.
 func (f form) schemaFields() arguments {
 	return arguments{
 		"description":   f.text("description"),
 		"result_schema": f.schema("result_schema"),
 		"input_schema":  f.schema("input_schema"),
+		"expect_files":  f.patterns(),
 	}
 }
 

@@ -3,7 +3,6 @@
 package dashboard
 
 import (
-	"context"
 	"maps"
 	"net/http"
 	"slices"
@@ -33,6 +32,8 @@ type page struct {
 	load func(*visit) (any, error)
 	// run takes the place of visit.run for the page's actions, if it is set.
 	run func(*visit, action) error
+	// takesFiles says that a form of it can bring files.
+	takesFiles bool
 	// tickSeconds is how often it looks for what no event announces, such as presence. 0 means that it is not live.
 	tickSeconds int
 }
@@ -60,7 +61,7 @@ var pages = map[string]page{
 	},
 	inboxPath + "/{id}": {
 		template: "answer", title: "Task", section: "Inbox", load: loadAnswer, tickSeconds: 10,
-		run: (*visit).runOnOwnTask,
+		run: (*visit).runOnOwnTask, takesFiles: true,
 	},
 	"/dashboard/tasks": {
 		template: "tasks", title: "Tasks", section: "Tasks", load: loadTasks, tickSeconds: 10,
@@ -70,7 +71,7 @@ var pages = map[string]page{
 	},
 	newTaskPath: {
 		template: "new-task", title: "New task", section: "Tasks", load: loadNewTask,
-		needs: operation.CreateTask.Operation,
+		needs: operation.CreateTask.Operation, takesFiles: true,
 	},
 	"/dashboard/agents": {
 		template: "agents", title: "Agents", section: "Agents", load: loadAgents, tickSeconds: 4,
@@ -131,9 +132,7 @@ func Register(mux *http.ServeMux, desk caller.Desk) {
 	mux.HandleFunc("GET /assets/{name}", serveAsset)
 	for path, page := range pages {
 		handler := func(w http.ResponseWriter, r *http.Request) {
-			ctx, cancel := context.WithTimeout(r.Context(), pageTimeout)
-			defer cancel()
-			v := &visit{desk: desk, page: page, w: w, r: r.WithContext(ctx), Title: page.title, URL: r.URL}
+			v := &visit{desk: desk, page: page, w: w, r: r, Title: page.title, URL: r.URL}
 			v.serve()
 		}
 		mux.HandleFunc("GET "+path, handler)

@@ -36,6 +36,7 @@ var functions = template.FuncMap{
 	"count":         counted,
 	"number":        grouped,
 	"size":          size,
+	"fileSize":      fileSize,
 	"atMost":        func(seconds float64) string { return atMost(time.Duration(seconds * float64(time.Second))) },
 	"between":       func(from, to view.Time) string { return roughly(parseTime(to).Sub(parseTime(from))) },
 	"tone":          toneOf,
@@ -154,6 +155,19 @@ func size(bytes int64) string {
 		return fmt.Sprintf("%d MiB", bytes>>20)
 	}
 	return fmt.Sprintf("%g GiB", float64(bytes*10>>30)/10)
+}
+
+// fileSize is size with one decimal, and with bytes for a small file. The script uploads.js writes it the same way.
+func fileSize(bytes int64) string {
+	switch {
+	case bytes < 1<<10:
+		return counted(bytes, "byte")
+	case bytes < 1<<20:
+		return fmt.Sprintf("%g KiB", float64(bytes*10>>10)/10)
+	case bytes < 1<<30:
+		return fmt.Sprintf("%g MiB", float64(bytes*10>>20)/10)
+	}
+	return size(bytes)
 }
 
 // counted writes "1 task" or "2 tasks".

@@ -40,6 +40,7 @@ var formFields = map[string]formField{
 	"deadline_seconds":         {name: "deadline", label: "Deadline"},
 	"decline reason":           {label: "Your reason"},
 	"default_deadline_seconds": {name: "default_deadline", label: "Default deadline"},
+	"expect_files":             {label: "Expected files"},
 	"expires_in_days":          {label: "Lasts for"},
 	"expires_in_hours":         {name: "hours", label: "Expires after"},
 	"guest_handle":             {label: "Its handle"},
@@ -69,11 +70,13 @@ var inputsByCode = map[string]string{
 	"invalid_recipient":       "to",
 	"invalid_webhook_headers": "auth.headers",
 	"invalid_webhook_url":     "url",
+	"missing_file":            "files",
 	"name_taken":              "name",
 	"not_accepted":            "to",
 	"offer_taken":             "name",
 	"template_exists":         "name",
 	"too_many_names":          "name",
+	"upload_failed":           "files",
 }
 
 // fieldFor returns the field in which this form asks for the input at path. An item of a list is in the list's field.
@@ -96,6 +99,12 @@ func (f form) subjectFor(path string) string {
 	asked := f.fieldFor(path)
 	_, index, isItem := cutIndex(path)
 	items := f.list(asked.name)
+	switch asked.name {
+	case expectFilesField:
+		items = f.patterns()
+	case filesField:
+		items = nil // She has never seen their ids.
+	}
 	if isItem && index < len(items) {
 		return quoted(input.Cut(items[index], maxQuotedLength)) + " in " + quoted(asked.label)
 	}

@@ -37,7 +37,8 @@ type taskForm struct {
 	// Template is nil for a task in plain text.
 	Template *view.Template
 	// Input is nil unless the template has an input schema.
-	Input *schemaform.Form
+	Input  *schemaform.Form
+	Picker filePicker
 	// problems has the sentences of a refusal by the name of their field, which is "" for the form as a whole.
 	problems map[string]string
 	// focus is the field of the first problem.
@@ -145,7 +146,11 @@ func (p *newTaskPage) fillFromSubmitted(v *visit) error {
 	if template == nil && v.submitted.Has("template") {
 		p.note("The template has been deleted, so this is now a task in plain text.")
 	}
-	p.Form = &taskForm{Fields: v.submitted.Values, Template: template}
+	picker, err := v.pickerOfSubmitted()
+	if err != nil {
+		return err
+	}
+	p.Form = &taskForm{Fields: v.submitted.Values, Template: template, Picker: picker}
 	if !v.submitted.Has(largeInputField) {
 		p.Form.Input = inputFormOf(template)
 	}
@@ -162,6 +167,9 @@ func (p *newTaskPage) fillFromSubmitted(v *visit) error {
 func (f *taskForm) placeRefusal(v *visit) {
 	v.PageExplains = true
 	f.problems = map[string]string{}
+	if f.Picker.Problem != "" {
+		return
+	}
 	if f.Input != nil {
 		_, _ = f.Input.Value() // The problems that it finds stay with the fields.
 		f.Input.Refuse(v.refusal)
@@ -171,7 +179,8 @@ func (f *taskForm) placeRefusal(v *visit) {
 	}
 	if v.refusal.Code == "idempotency_conflict" {
 		f.Fields.Set(keyField, rand.Text())
-		f.problems[""] = "This form has sent a task before, with other text. Send it again to make a second task."
+		f.problems[""] = "This form has sent a task before, with other text or files. " +
+			"Send it again to make a second task."
 		return
 	}
 	issues := detailsOf(v.refusal).Issues
@@ -195,7 +204,7 @@ func (f *taskForm) addProblem(name, sentence string) {
 // shows reports whether the form has a field of this name for her to correct.
 func (f *taskForm) shows(name string) bool {
 	switch name {
-	case "to", "title", "description", "deadline":
+	case "to", "title", "description", "deadline", expectFilesField:
 		return true
 	case "own_schema":
 		return f.Template == nil && f.Fields.Get("answer") == ownAnswer

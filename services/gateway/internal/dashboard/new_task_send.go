@@ -32,6 +32,10 @@ func (v *visit) taskArguments() (arguments, error) {
 		given["deadline_seconds"] = f.seconds("deadline")
 	}
 	given["assert_formats"] = f.flag("assert_formats")
+	given.addFiles(f)
+	if patterns := f.patterns(); len(patterns) > 0 {
+		given[expectFilesField] = patterns
+	}
 
 	var err error
 	given["input"], err = v.taskInput()

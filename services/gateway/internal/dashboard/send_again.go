@@ -55,6 +55,7 @@ func (p *newTaskPage) fillFromTask(v *visit, id string) error {
 	}
 	p.Form = blankTaskForm("", template)
 	p.Form.copyRequest(task)
+	v.knowFiles(task.Files...)
 
 	if task.FromAgentID != v.person.GetMemberId() {
 		p.note(task.From + " wrote this. Read it first: it goes out in your name, and the result comes to you.")
@@ -120,6 +121,8 @@ func (f *taskForm) copyRequest(task view.Task) {
 	f.Fields.Set("title", task.Title)
 	f.Fields.Set("description", *task.Description)
 	f.Fields.Set("assert_formats", plain(task.AssertFormats))
+	f.Fields.Set(expectFilesField, patternsText(task.ExpectFiles))
+	f.Picker.Files = task.Files
 	f.copyAnswer(*task.ResultSchema)
 	f.copyInput(*task.Input)
 	if task.DeadlineAt != nil {

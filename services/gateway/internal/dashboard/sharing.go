@@ -43,6 +43,18 @@ type agentSharingPage struct {
 	Forms []schemaForm
 }
 
+// AcceptingFiles names the offers of a share with which its guest can send files.
+func (p agentSharingPage) AcceptingFiles(share view.Share) []string {
+	granted := offerNames(share)
+	var names []string
+	for _, offer := range p.Offers {
+		if offer.AcceptsFiles && slices.Contains(granted, offer.Name) {
+			names = append(names, offer.Name)
+		}
+	}
+	return names
+}
+
 func loadAgentSharing(v *visit) (any, error) {
 	id, err := v.pathID()
 	if err != nil {
@@ -85,6 +97,8 @@ func offerForm(offer view.Offer) schemaForm {
 		Description:  offer.Description,
 		ResultSchema: indented(offer.ResultSchema),
 		InputSchema:  indented(offer.InputSchema),
+		ExpectFiles:  patternsText(offer.ExpectFiles),
+		AcceptsFiles: offer.AcceptsFiles,
 		Stored:       true,
 	}
 }

@@ -143,6 +143,8 @@ func (f schemaForm) settings() settings {
 		oneField("Description", "description", f.Description),
 		oneField("Result schema", "result_schema", f.ResultSchema),
 		oneField("Input schema", "input_schema", f.InputSchema),
+		oneField("Expected files", expectFilesField, f.ExpectFiles),
+		oneField("Guests may send files", "accepts_files", f.AcceptsFiles),
 	}
 }
 

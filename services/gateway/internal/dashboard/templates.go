@@ -19,6 +19,8 @@ type schemaForm struct {
 	Description  string
 	ResultSchema string
 	InputSchema  string
+	ExpectFiles  string
+	AcceptsFiles bool
 	// Stored says that the form edits one that exists.
 	Stored bool
 	// Shown has the digests of a stored one.
@@ -28,6 +30,9 @@ type schemaForm struct {
 	// Open says that the form has just been refused.
 	Open bool
 }
+
+// IsOffer reports whether the form is an offer's, and not a template's.
+func (f schemaForm) IsOffer() bool { return strings.HasSuffix(f.Action, "-offer") }
 
 var savesOfSchemas = []string{"create-template", "save-template", "create-offer", "update-offer"}
 
@@ -54,6 +59,8 @@ func (v *visit) keepTyped(forms []schemaForm) []schemaForm {
 	shown.Description = v.submitted.Get("description")
 	shown.ResultSchema = v.submitted.Get("result_schema")
 	shown.InputSchema = v.submitted.Get("input_schema")
+	shown.ExpectFiles = v.submitted.Get(expectFilesField)
+	shown.AcceptsFiles = v.submitted.flag("accepts_files")
 	return forms
 }
 
@@ -79,6 +86,7 @@ func templateForm(stored view.Template) schemaForm {
 		Description:  stored.Description,
 		ResultSchema: indented(stored.ResultSchema),
 		InputSchema:  indented(stored.InputSchema),
+		ExpectFiles:  patternsText(stored.ExpectFiles),
 		Stored:       true,
 	}
 }

@@ -16,6 +16,7 @@ type remark struct {
 	// Did is a verb, such as "asked".
 	Did      string
 	Text     string
+	Files    []view.File
 	BySender bool
 }
 
@@ -29,6 +30,7 @@ func threadOf(story view.TaskStory) []remark {
 			Who:      message.From,
 			Did:      "wrote",
 			Text:     message.Body,
+			Files:    message.Files,
 			BySender: message.FromAgentID == task.FromAgentID,
 		}
 	})

@@ -18,6 +18,7 @@ import (
 	"github.com/replyslip-go/replyslip/services/gateway/internal/edge"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/field"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/operation"
+	"github.com/replyslip-go/replyslip/services/gateway/internal/view"
 )
 
 // visit is one request for a page. Templates see its exported members.
@@ -36,6 +37,8 @@ type visit struct {
 	inboxCount *int32
 	// submitted is the form of this request, if it has one.
 	submitted form
+	// failedUploads are the files of that form which were not stored.
+	failedUploads []failedUpload
 	// refusal is why its action was refused, if it was.
 	refusal *fault.Error
 	// openedSession is the token of the session that this request has opened, if it has.
@@ -44,6 +47,9 @@ type visit struct {
 	othersChanged bool
 	// status is set by a loader whose page shows a refusal of its own.
 	status int
+	// knownFiles are those whose descriptions this request has come by.
+	knownFiles []view.File
+	previews   previews
 
 	Title string
 	// URL is the GET that shows this page again.
@@ -76,7 +82,16 @@ func (v *visit) serve() {
 	if !v.page.personal && !v.page.isPublic() {
 		v.workspaceID = caller.NamedWorkspace(v.r)
 	}
-	httpStatus, err := v.prepare()
+	// The page's time starts once its form has arrived, which with files can take long.
+	err := v.readForm()
+	ctx, cancel := context.WithTimeout(v.r.Context(), pageTimeout)
+	defer cancel()
+	v.r = v.r.WithContext(ctx)
+
+	var httpStatus int
+	if err == nil {
+		httpStatus, err = v.prepare()
+	}
 	if to, ok := errors.AsType[redirectError](err); ok {
 		v.redirect(string(to))
 		return

@@ -51,7 +51,8 @@ function forgetAll() {
  * @returns {[string, string][]}
  */
 function fieldsOf(form) {
-  return [...new FormData(form)].map(([name, value]) => [name, String(value)]);
+  // A draft keeps the ids of uploaded files, and nothing of the field that chooses them.
+  return [...new FormData(form)].filter(([, value]) => !(value instanceof File)).map(([name, value]) => [name, String(value)]);
 }
 
 /**
@@ -143,7 +144,7 @@ async function redrawn(key, draft) {
  */
 function fill(form, draft) {
   const typed = new URLSearchParams(draft.fields);
-  const fields = /** @type {NodeListOf<HTMLInputElement>} */ (form.querySelectorAll("input:not([type=hidden]), select, textarea"));
+  const fields = /** @type {NodeListOf<HTMLInputElement>} */ (form.querySelectorAll("input:not([type=hidden], [type=file]), select, textarea"));
   for (const field of fields) {
     if (field.matches("[type=checkbox], [type=radio]")) field.checked = typed.getAll(field.name).includes(field.value);
     else field.value = typed.get(field.name) ?? field.value;

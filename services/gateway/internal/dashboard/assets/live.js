@@ -58,7 +58,10 @@ async function refresh() {
 }
 
 async function load() {
-  const response = await fetch(here, { signal: AbortSignal.timeout(25_000) });
+  // A part that is data-kept never changes, so the relay need not read it again.
+  const kept = new Map([...document.querySelectorAll("[data-kept]")].map((part) => [part.getAttribute("data-kept"), part]));
+  const headers = { "Replyslip-Kept": [...kept.keys()].join() };
+  const response = await fetch(here, { headers, signal: AbortSignal.timeout(25_000) });
   if (response.redirected) {
     document.dispatchEvent(new Event("signedout"));
     location.assign(response.url);
@@ -67,6 +70,10 @@ async function load() {
   const refusal = fresh.getElementById("refusal");
   if (response.ok || refusal) showRefusal(refusal);
   if (!response.ok) return false;
+  for (const part of fresh.querySelectorAll("[data-kept]")) {
+    const known = kept.get(part.getAttribute("data-kept"));
+    if (known) part.replaceWith(fresh.importNode(known, true));
+  }
   holdingStill(() => fresh.querySelectorAll("[data-live]").forEach(swap));
   loadedAt = Date.now();
   return true;
