@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"mime/multipart"
 	"net/url"
 	"strings"
@@ -65,9 +66,17 @@ func (v *visit) readFormWithFiles(boundary string) error {
 		return err
 	}
 	reader := partsReader{visit: v, fields: url.Values{}}
-	parts := multipart.NewReader(v.r.Body, boundary)
+	body := &io.LimitedReader{R: v.r.Body}
+	parts := multipart.NewReader(body, boundary)
 	for {
+		// Package multipart would hold up to 10 MiB of a part's headers.
+		body.N = room.SmallBodyBytes
 		part, err := parts.NextRawPart()
+		if body.N == 0 {
+			return errFormCutShort
+		}
+		body.N = math.MaxInt64
+
 		// A body that is cut off between two parts gives an error that wraps io.EOF.
 		if err == io.EOF { //nolint:errorlint // see above
 			break
