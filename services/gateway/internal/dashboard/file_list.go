@@ -3,7 +3,6 @@ package dashboard
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -28,9 +27,6 @@ const (
 	// keptHeader is where live.js names the files whose text it has. A live page loads itself every second.
 	keptHeader = "Replyslip-Kept"
 )
-
-// rasterTypes are the images that a page shows. SVG can hold script, and shows as text.
-var rasterTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
 
 // listedFile is a file as a page shows it.
 type listedFile struct {
@@ -61,7 +57,7 @@ type previews struct {
 func (p *previews) take(file view.File) bool {
 	after := *p
 	after.count++
-	if isImage(file) {
+	if file.IsImage() {
 		after.imageBytes += file.Size
 	} else {
 		after.textBytes += min(file.Size, maxTextBytes)
@@ -73,10 +69,8 @@ func (p *previews) take(file view.File) bool {
 	return true
 }
 
-func isImage(file view.File) bool { return slices.Contains(rasterTypes, file.MediaType) }
-
 func canPreview(file view.File) bool {
-	if isImage(file) {
+	if file.IsImage() {
 		return file.Size <= maxImageBytes
 	}
 	return file.IsText && file.Size > 0
@@ -105,7 +99,7 @@ func (v *visit) listFile(file view.File) listedFile {
 		return listed
 	}
 
-	listed.ShowsImage = isImage(file)
+	listed.ShowsImage = file.IsImage()
 	listed.ShowsText = !listed.ShowsImage
 	if listed.ShowsImage || strings.Contains(v.r.Header.Get(keptHeader), file.ID) {
 		return listed

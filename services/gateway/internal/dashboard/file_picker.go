@@ -38,7 +38,13 @@ func (v *visit) pickerOfSubmitted() (filePicker, error) {
 			picker.Files = append(picker.Files, file)
 		}
 	}
-	if v.FieldAtFault == filesField {
+	switch {
+	case v.FieldAtFault != filesField:
+	case v.refusal.Code == "missing_file":
+		picker.Problem = "Nothing was sent. Your answer " + v.refusal.Problem + "."
+	case v.refusal.Code == "not_found" && picker.Lost > 0:
+		picker.Problem = "Nothing was sent."
+	default:
 		picker.Problem = v.Problem
 	}
 	return picker, nil

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -103,7 +104,7 @@ func (p *partsReader) read(person *principal.Principal, part *multipart.Part) er
 		}
 	}
 	if part.FormName() == uploadField && part.FileName() != "" {
-		return p.readFile(part)
+		return p.readFile(person, part)
 	}
 	return p.readField(person, part)
 }
@@ -148,7 +149,7 @@ func (p *partsReader) takeRoom(person *principal.Principal) error {
 }
 
 // readFile stores one file, or notes why it could not and reads past it.
-func (p *partsReader) readFile(part *multipart.Part) error {
+func (p *partsReader) readFile(person *principal.Principal, part *multipart.Part) error {
 	v := p.visit
 	name := strings.ToValidUTF8(part.FileName(), "\uFFFD")
 	err := p.store(name, part)
@@ -161,8 +162,18 @@ func (p *partsReader) readFile(part *multipart.Part) error {
 	}
 	refusal := fault.Public(v.r.Context(), v.desk.Relay.Log, "upload a form's file", err)
 	v.failedUploads = append(v.failedUploads, failedUpload{name: name, refusal: refusal})
+	return p.skip(person, part)
+}
 
-	skipped, err := io.CopyN(io.Discard, part, maxSkippedBytes-p.skippedBytes)
+// skip reads past the rest of a refused file.
+func (p *partsReader) skip(person *principal.Principal, rest io.Reader) error {
+	// Without a transfer's place it has only the time that the request has left.
+	paced, giveBack, err := room.ForUpload(principal.With(p.visit.r.Context(), person), rest)
+	if err == nil {
+		defer giveBack()
+		rest = paced
+	}
+	skipped, err := io.CopyN(io.Discard, rest, maxSkippedBytes-p.skippedBytes)
 	p.skippedBytes += skipped
 	switch {
 	case err == nil:
@@ -187,7 +198,9 @@ func (p *partsReader) store(name string, content io.Reader) error {
 		return fmt.Errorf("check the workspace: %w", err)
 	}
 	ctx := principal.With(v.r.Context(), person)
-	file, err := v.newCall().Upload(ctx, operation.Upload{Name: name, Size: -1, Body: content})
+	call := v.newCall()
+	call.Reidentify = func(context.Context) (*principal.Principal, error) { return v.payerOfLargeForm() }
+	file, err := call.Upload(ctx, operation.Upload{Name: name, Size: -1, Body: content})
 	if err != nil {
 		return fmt.Errorf("upload a file: %w", err)
 	}
