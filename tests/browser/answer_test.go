@@ -65,7 +65,7 @@ func (b tab) addTeam(row, name string) {
 // hasTyped waits until the visible text fields have these values, the blank ones aside.
 func (b tab) hasTyped(values ...string) {
 	b.t.Helper()
-	b.until(`[...document.querySelectorAll("input:not([type=radio]), textarea")]
+	b.until(`[...document.querySelectorAll("input:not([type=radio], [name=files]), textarea")]
 		.filter((field) => field.checkVisibility() && field.value).map(({value}) => value).join() == %s.join()`, values)
 }
 
@@ -168,6 +168,8 @@ func TestATaskIsAnsweredWithoutJavaScript(t *testing.T) {
 	owner.API("GET /tasks/"+id).Has("task.read_at", "null")
 	b.fill("Amount in cents", "120")
 	b.toggle("Yes")
+	b.toggle("Attach files")
+	b.choose("quote.txt", "120 cents")
 	for _, row := range []string{"Team 1", "Team 2"} {
 		b.press("Add")
 		b.fill(row, "Billing")
@@ -178,7 +180,8 @@ func TestATaskIsAnsweredWithoutJavaScript(t *testing.T) {
 	b.fill("Team 2", "Search")
 	b.press("Send answer")
 	b.sees("You answered this")
-	planner.Task(id).Has("task.result", `{"amount":120,"urgent":true,"teams":["Billing","Search"]}`)
+	planner.Task(id).Has("task.result", `{"amount":120,"urgent":true,"teams":["Billing","Search"]}`).
+		Has("task.result_files.#.name", `["quote.txt"]`)
 }
 
 func TestADraftLastsUntilItIsSent(t *testing.T) {

@@ -74,10 +74,20 @@ func TestFilesAreReadAndSentByKeyboard(t *testing.T) {
 	b.choose("retry.log", "attempt 12: pausing for 1h8m\n")
 	b.choose("wrong.txt", "This one is taken off again.")
 	b.choose("core.dump", strings.Repeat("x", 100_001))
-	b.sees("“core.dump” was not uploaded.")
+	b.sees("“core.dump” was not uploaded. A file may have at most")
 	b.hasAttached("retry.log", "wrong.txt")
 	b.fill("Expected files", "*.diff, *.png")
 	b.audit("files-new-task")
+
+	// An upload that never ends holds the form back, until it is given up.
+	b.value(`XMLHttpRequest.prototype.send = () => {}`)
+	b.choose("slow.iso", "x")
+	b.sees("Waiting")
+	b.toggle("Files")
+	require.Equal(t, "false", b.value(`document.querySelector("[data-draft]").reportValidity()`))
+	b.toggle("slow.iso")
+	b.until(`document.querySelector("[data-draft]").checkValidity()`)
+
 	b.do(chromedp.Reload())
 	b.sees("Your draft is back")
 	b.hasAttached("retry.log", "wrong.txt")

@@ -19,6 +19,11 @@ document.addEventListener("change", ({ target }) => {
   target.value = "";
 });
 
+// The browser can point at an unfinished upload only if that is in sight.
+document.addEventListener("invalid", ({ target }) => {
+  if (target instanceof Element) target.closest(".file-picker")?.closest("details")?.setAttribute("open", "");
+}, { capture: true });
+
 /**
  * Lists a file, and uploads it when its turn comes. Unticking it meanwhile gives it up.
  * @param {Element} picker
@@ -91,7 +96,8 @@ function upload(file, signal, showProgress) {
  */
 function outcomeOf({ status, response }) {
   if (status === 401) return { message: "You are signed out. Reload the page to sign in." };
-  if (response) return response;
+  // A plan's refusal is flat, and every other is nested.
+  if (response) return { file: response.file, message: response.message ?? response.error?.message };
   return { message: status === 413 ? "It is too large." : "The relay could not be reached. Add it again." };
 }
 
