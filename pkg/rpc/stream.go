@@ -46,16 +46,20 @@ func identifyStream(secret string, room gates) grpc.StreamClientInterceptor {
 			return nil, err
 		}
 		ctx, cancel := context.WithTimeout(ctx, transfer.Timeout)
-		context.AfterFunc(ctx, leave)
+		finish := func(error) {
+			cancel()
+			leave()
+		}
 
 		// A stream waits no longer for an absent service than a call does.
 		tooLate := time.AfterFunc(callTimeout, cancel)
-		stream, err := open(ctx, desc, conn, method, append(opts, grpc.OnFinish(func(error) { cancel() }))...)
-		if !tooLate.Stop() {
-			return nil, status.Errorf(codes.Unavailable, "%s does not answer", conn.Target())
+		stream, err := open(ctx, desc, conn, method, append(opts, grpc.OnFinish(finish))...)
+		inTime := tooLate.Stop()
+		if !inTime {
+			err = status.Errorf(codes.Unavailable, "%s does not answer", conn.Target())
 		}
 		if err != nil {
-			cancel()
+			finish(err)
 			return nil, err
 		}
 		return clientStream{ClientStream: stream, conn: conn}, nil

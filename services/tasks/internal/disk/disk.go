@@ -34,7 +34,7 @@ var errDiskFull = fault.Unavailable.New("disk_full",
 
 // Config is the guard's settings.
 type Config struct {
-	DatabaseDir string  `env:"REPLYSLIP_DATABASE_DIR" doc:"A folder on the disk that holds the database. While that disk is nearly full, new tasks and messages are refused. serve sets it for its own Postgres."`
+	DatabaseDir string  `env:"REPLYSLIP_DATABASE_DIR" doc:"A folder on the disk that holds the database. While that disk is nearly full, new tasks, messages and files are refused. serve sets it for its own Postgres."`
 	MinFreeMiB  *uint32 `env:"REPLYSLIP_MIN_FREE_MIB" doc:"That disk is nearly full below this many free MiB. Default: 1024, or a quarter of the disk if that is less. 0 means never."`
 }
 

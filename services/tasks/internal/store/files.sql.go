@@ -253,7 +253,7 @@ func (q *Queries) GetRoomNeeded(ctx context.Context, arg GetRoomNeededParams) (G
 
 const lockChangedFiles = `-- name: LockChangedFiles :many
 select f.id from tasks.files f
-where f.id = any(array(select c.file_id from tasks.changed_files c limit $1))
+where f.id = any(array(select distinct c.file_id from tasks.changed_files c order by 1 limit $1))
 for update skip locked
 `
 

@@ -44,7 +44,7 @@ delete from tasks.file_charges where file_id = @id;
 
 -- name: LockChangedFiles :many
 select f.id from tasks.files f
-where f.id = any(array(select c.file_id from tasks.changed_files c limit @max_rows))
+where f.id = any(array(select distinct c.file_id from tasks.changed_files c order by 1 limit @max_rows))
 for update skip locked;
 
 -- name: LockExpiredFiles :many

@@ -40,6 +40,9 @@ func Open(t *testing.T) DB {
 	return DB{Writer: writer, t: t, pool: pool}
 }
 
+// Pool returns the database's connections.
+func (db DB) Pool() *pgxpool.Pool { return db.pool }
+
 // Agent is a sender or a recipient.
 type Agent struct {
 	ID, WorkspaceID, Name string
