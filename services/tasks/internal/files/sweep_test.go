@@ -50,6 +50,18 @@ func TestAFileCountsOnceForEachWorkspaceAndGoesWithItsLastTask(t *testing.T) {
 	s.requireNothingKept()
 }
 
+func TestAnUploaderStopsPayingForAFileThatOnlyOthersKeep(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	id := s.add("hello")
+	atHome := s.attach(s.home, id)
+	s.attach(s.abroad, id)
+	s.Exec("delete from tasks.tasks where id = $1", atHome)
+	s.sweep()
+	require.Empty(t, s.charges(s.home))
+	require.Equal(t, []string{"517"}, s.charges(s.abroad))
+}
+
 func TestTheSweeperPassesOverAFileThatIsBeingAttached(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)

@@ -349,7 +349,7 @@ func (q *Queries) ReserveDiscardedFiles(ctx context.Context, arg ReserveDiscarde
 
 const reviewFiles = `-- name: ReviewFiles :exec
 with reviewed as (
-  select f.id, f.workspace_id, exists (select from tasks.attachments a where a.file_id = f.id) as attached
+  select f.id, exists (select from tasks.attachments a where a.file_id = f.id) as attached
   from tasks.files f where f.id = any($1::uuid[]) and f.state <> 'discarded'
 ), kept as (
   update tasks.files f set sweep_at = null
@@ -362,7 +362,6 @@ with reviewed as (
 ), uncharged as (
   delete from tasks.file_charges c using reviewed r
   where c.file_id = any($1::uuid[]) and c.file_id = r.id
-    and not (r.attached and c.workspace_id = r.workspace_id)
     and not exists (select from tasks.attachments a where a.file_id = c.file_id and a.workspace_id = c.workspace_id)
 )
 delete from tasks.changed_files n where n.file_id = any($1::uuid[])
@@ -373,7 +372,8 @@ type ReviewFilesParams struct {
 	Now time.Time
 }
 
-// Keeps those of the files that are attached, and discards the rest. It ends the charges that have lost their reason.
+// Keeps those of the files that are attached, and discards the rest. It charges only the workspaces that have
+// attached them, the uploader's included, since no other could free the room.
 // The files must have been locked by an earlier statement, so that this one sees every attachment.
 func (q *Queries) ReviewFiles(ctx context.Context, arg ReviewFilesParams) error {
 	_, err := q.db.Exec(ctx, reviewFiles, arg.Ids, arg.Now)

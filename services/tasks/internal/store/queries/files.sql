@@ -52,10 +52,11 @@ select id from tasks.files where sweep_at <= @now::timestamptz and state <> 'dis
 order by sweep_at limit @max_rows for update skip locked;
 
 -- name: ReviewFiles :exec
--- Keeps those of the files that are attached, and discards the rest. It ends the charges that have lost their reason.
+-- Keeps those of the files that are attached, and discards the rest. It charges only the workspaces that have
+-- attached them, the uploader's included, since no other could free the room.
 -- The files must have been locked by an earlier statement, so that this one sees every attachment.
 with reviewed as (
-  select f.id, f.workspace_id, exists (select from tasks.attachments a where a.file_id = f.id) as attached
+  select f.id, exists (select from tasks.attachments a where a.file_id = f.id) as attached
   from tasks.files f where f.id = any(@ids::uuid[]) and f.state <> 'discarded'
 ), kept as (
   update tasks.files f set sweep_at = null
@@ -68,7 +69,6 @@ with reviewed as (
 ), uncharged as (
   delete from tasks.file_charges c using reviewed r
   where c.file_id = any(@ids::uuid[]) and c.file_id = r.id
-    and not (r.attached and c.workspace_id = r.workspace_id)
     and not exists (select from tasks.attachments a where a.file_id = c.file_id and a.workspace_id = c.workspace_id)
 )
 delete from tasks.changed_files n where n.file_id = any(@ids::uuid[]);
