@@ -1,6 +1,7 @@
 package release_test
 
 import (
+	"path/filepath"
 	"regexp"
 	"syscall"
 	"testing"
@@ -39,7 +40,10 @@ func TestTodaysCLIWorksWithTheOldRelay(t *testing.T) {
 	m.run("agent", "add", "Planner").exits(0)
 	m.run("send", "person:owner", "Approve").exits(1, "too old to ask a person")
 	m.run("agent", "add", "Coder", "--driver", "command", "--pool", "crew").exits(0)
-	m.run("send", "Coder", "Review", "--as", "Planner", "--attach", m.binary).exits(1, "too old to take files")
+	small := filepath.Join(proc.Root(), "README.md")
+	for _, path := range []string{small, m.binary} {
+		m.run("send", "Coder", "Review", "--as", "Planner", "--attach", path).exits(1, "too old to take files")
+	}
 	m.run("send", "Coder", "Review", "--as", "Planner", "--expect-files", "*.diff").exits(1, "too old to take files")
 	m.run("agent", "list").exits(0, "Coder\tcommand\tCoder\t")
 	m.run("share", "list", "Coder").exits(0)

@@ -66,7 +66,8 @@ func (c *Client) newUploadRequest(ctx context.Context, name string, body io.Read
 
 // explainFailedUpload returns the error of an upload, or a plainer one if an old relay or a proxy is the cause.
 func (c *Client) explainFailedUpload(err error) error {
-	if Refused(err, "not_found") {
+	// A relay of 0.1.0 checks a body's size before it finds that it has no such route. A later one says file_too_large.
+	if Refused(err, "not_found", "too_large") {
 		return fmt.Errorf("the relay at %s is too old to take files: upgrade it", c.Origin)
 	}
 	foreign, isForeign := errors.AsType[*NotRelayError](err)
