@@ -31,7 +31,8 @@ func TestSendAttachesFilesAndShowSavesThem(t *testing.T) {
 	require.Zero(t, rt.Query[int](relay, "select count(*) from tasks.files"))
 	for _, size := range []int{313_000, 5 << 20} {
 		long := m.write("long.diff", strings.Repeat("x", size))
-		m.run("send", "Coder", "Read", "--description", "@"+long).exits(1, "with --attach PATH")
+		refused := m.run("send", "Coder", "Read", "--description", "@"+long).exits(1, "with --attach PATH")
+		require.NotContains(t, refused.stderr, "whose id", "that advice is for a model")
 	}
 
 	send := []string{

@@ -87,6 +87,9 @@ func (s *saveFlag) save(cmd *cobra.Command, relay *client.Client, files []api.Fi
 	var all []attachment.Saved
 	for _, file := range files {
 		saved, err := s.folder.Save(cmd.Context(), relay, file, progressBar(cmd))
+		if err != nil && cmd.Context().Err() != nil {
+			return all, fmt.Errorf("stopped before %s was saved", file.Name)
+		}
 		if err != nil {
 			return all, err
 		}

@@ -37,6 +37,7 @@ var advice = []struct {
 	forPerson string
 }{
 	{regexp.MustCompile(` Correct everything in details\.validation_errors[^.]*\.`), ""},
+	{regexp.MustCompile(` [^.]*, whose id you pass in files\.`), ""},
 	{regexp.MustCompile(`can call (answer|cancel)_task\.`), "can $1 it."},
 	{regexp.MustCompile(`; there is nothing more to do for it`), ""},
 	{regexp.MustCompile(`Call get_task\b`), "Run replyslip show ID"},
