@@ -4,7 +4,9 @@ import (
 	"context"
 	"io"
 	"net"
+	"os"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -50,7 +52,7 @@ type scene struct {
 func newScene(t *testing.T, changes ...func(*Service)) *scene {
 	t.Helper()
 	s := &scene{Scene: tasktest.Start(t), t: t, disk: &fakeDisk{}, home: newAgent(), abroad: newAgent()}
-	s.store = &watchedStore{Store: filestore.NewPostgres(s.Pool())}
+	s.store = &watchedStore{Store: s.storeUnderTest()}
 	metrics := prometheus.NewRegistry()
 	host := s.Host
 	host.Telemetry = telemetry.New("tasks", metrics, nil, host.Log)
@@ -149,6 +151,17 @@ func (s *scene) read(req *tasksv1.DownloadFileRequest) string {
 
 func (s *scene) readAll(id string) string { return s.read(&tasksv1.DownloadFileRequest{Id: id}) }
 
+// storeUnderTest is Postgres, unless make test-s3 has named a bucket.
+func (s *scene) storeUnderTest() filestore.Store {
+	url := os.Getenv("TEST_FILES_URL")
+	if url == "" {
+		return filestore.NewPostgres(s.Pool())
+	}
+	bucket, err := filestore.NewS3(filestore.URL(url))
+	require.NoError(s.t, err)
+	return bucket
+}
+
 // attach puts a file on a new task within the caller's workspace, and returns the task's id.
 func (s *scene) attach(by *principal.Principal, fileID string) string {
 	agent := storetest.Agent{ID: by.GetAgentId(), WorkspaceID: by.GetWorkspaceId(), Name: "Agent"}
@@ -193,6 +206,10 @@ func (s *scene) requireNothingKept() {
 	require.Zero(s.t, s.Count("tasks.files"))
 	require.Zero(s.t, s.Count("tasks.file_charges"))
 	require.Zero(s.t, s.Count("tasks.file_chunks"))
+	for key := range s.store.keys.Range {
+		_, err := s.store.Read(s.t.Context(), key.(string), 0, 1)
+		require.Error(s.t, err, "the store still has bytes")
+	}
 }
 
 type fakeDisk struct{ full atomic.Bool }
@@ -208,9 +225,12 @@ func (d *fakeDisk) Check() error {
 type watchedStore struct {
 	filestore.Store
 	away atomic.Bool
+	// keys has each key that was put.
+	keys sync.Map
 }
 
 func (w *watchedStore) Put(ctx context.Context, key string, content io.Reader, size int64) error {
+	w.keys.Store(key, true)
 	err := w.Store.Put(ctx, key, content, size)
 	if w.away.Load() {
 		return io.ErrClosedPipe

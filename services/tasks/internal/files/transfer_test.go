@@ -21,6 +21,7 @@ import (
 	"github.com/replyslip-go/replyslip/pkg/principal"
 	"github.com/replyslip-go/replyslip/pkg/service"
 	"github.com/replyslip-go/replyslip/pkg/transfer"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/filestore"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/tasktest"
 )
 
@@ -209,7 +210,8 @@ func TestAnUploadFailsIfPostgresHasLostAChunk(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
 	lose := onRead(func() { s.Exec("delete from tasks.file_chunks where start = 0") })
-	err := s.store.Put(t.Context(), ids.New(), io.MultiReader(zeros(mib), lose, zeros(1)), mib+1)
+	content := io.MultiReader(zeros(mib), lose, zeros(1))
+	err := filestore.NewPostgres(s.Pool()).Put(t.Context(), ids.New(), content, mib+1)
 	require.ErrorContains(t, err, "has lost earlier chunks")
 }
 
