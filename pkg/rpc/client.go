@@ -51,7 +51,7 @@ func Dial(address string, common service.Common) (*grpc.ClientConn, error) {
 		grpc.WithStreamInterceptor(identifyStream(secret, room)),
 		// Waiting rides out a service's restart, within the call's deadline.
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxMessageBytes), grpc.WaitForReady(true)),
-		grpc.WithStaticStreamWindowSize(streamWindowBytes),
+		grpc.WithStaticStreamWindowSize(windowBytes),
 		grpc.WithStaticConnWindowSize(windowBytes),
 		grpc.WithConnectParams(grpc.ConnectParams{
 			Backoff: backoff.Config{

@@ -42,8 +42,9 @@ const (
 	// A principal with two full lists of senders is larger than the 8 KiB that gRPC plans as its default.
 	maxHeaderBytes = 1 << 20
 	// A fixed window turns off gRPC's bandwidth probing, which costs a ping per burst of calls.
+	// It must hold transfer.SegmentBytes with room to spare.
 	windowBytes = 4 << 20
-	// This is what a stream's reader may have to hold unread. gRPC widens it by itself for a larger message.
+	// This is what a server may have to hold unread of an upload. gRPC widens it by itself for a larger message.
 	streamWindowBytes = 1 << 20
 	// Handlers that reuse a goroutine do not grow a new stack on every call.
 	workersPerCore = 32

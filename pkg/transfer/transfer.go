@@ -23,6 +23,9 @@ const (
 	StallTimeout = 30 * time.Second
 	// PieceBytes is the most that one message carries.
 	PieceBytes = 256 << 10
+	// SegmentBytes is the largest range that a download's stream holds unread. Whoever asks for no more at a time
+	// never keeps the tasks service waiting.
+	SegmentBytes = 3 << 20
 
 	// gatherTime is how long small reads are gathered into one message. A slow client must still be seen to move.
 	gatherTime = 100 * time.Millisecond

@@ -11,10 +11,6 @@ import (
 	"github.com/replyslip-go/replyslip/services/gateway/internal/room"
 )
 
-// segmentBytes fit the window of one gRPC stream. So the tasks service never waits for a slow client, and the
-// credential and the access are checked again this often.
-const segmentBytes = 3 << 20
-
 // ReadRange returns a small range of a file, for the principal of ctx. The range is cut off at the file's end.
 func (c *Call) ReadRange(ctx context.Context, fileID string, offset, length int64) ([]byte, error) {
 	if err := room.ForReply(ctx, int(length)); err != nil {
@@ -66,7 +62,8 @@ func (o openRange) Close() error {
 	return o.content.current.Close() //nolint:wrapcheck // it only ends the stream
 }
 
-// segments reads a range by one stream after another.
+// segments reads a range by one stream after another. So the tasks service never waits for a slow client, and the
+// credential and the access are checked again for each.
 type segments struct {
 	ctx     context.Context
 	call    *Call
@@ -78,7 +75,7 @@ type segments struct {
 }
 
 func (s *segments) openNext() error {
-	length := min(segmentBytes, s.end-s.next)
+	length := min(transfer.SegmentBytes, s.end-s.next)
 	stream, err := s.call.openStream(s.ctx, s.fileID, s.next, length)
 	if err != nil {
 		return err

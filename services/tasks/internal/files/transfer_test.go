@@ -246,3 +246,17 @@ func TestIdleTransfersHoldNoConnectionAndMakeWayForANeighbour(t *testing.T) {
 	_, err = transfer.Upload(ctx, s.client, named(), zeros(1))
 	require.NoError(t, err)
 }
+
+func TestASegmentThatIsNotReadHoldsNoPlace(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	id := s.add(strings.Repeat("a", transfer.SegmentBytes))
+	_, content, err := transfer.Download(s.as(s.home), s.client, &tasksv1.DownloadFileRequest{Id: id})
+	require.NoError(t, err)
+	defer content.Close()
+
+	s.awaitTransfers(0)
+	size, err := io.Copy(io.Discard, content)
+	require.NoError(t, err)
+	require.EqualValues(t, transfer.SegmentBytes, size)
+}
