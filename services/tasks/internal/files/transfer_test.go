@@ -260,3 +260,10 @@ func TestASegmentThatIsNotReadHoldsNoPlace(t *testing.T) {
 	require.NoError(t, err)
 	require.EqualValues(t, transfer.SegmentBytes, size)
 }
+
+func TestAPersonWhomAnOldAuthServiceHasProvedCanUpload(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	s.home = &principal.Principal{Kind: principal.Person, WorkspaceId: ids.New(), Role: permission.Owner}
+	require.Equal(t, "hello", s.readAll(s.add("hello")))
+}

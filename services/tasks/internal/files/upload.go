@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -123,12 +124,14 @@ func (u *upload) begin(ctx context.Context) error {
 	if err := u.checkUnattached(ctx); err != nil {
 		return err
 	}
+	// The auth service of 0.1.0 gives a person no id.
+	uploaderID := cmp.Or(actor.Of(u.caller).ID, ids.Nil)
 	now := u.Now()
 	err := u.withRoomFor(ctx, u.reserved, func(tx *store.Queries) error {
 		return tx.BeginUpload(ctx, store.BeginUploadParams{
 			ID:          u.id,
 			WorkspaceID: u.caller.GetWorkspaceId(),
-			UploaderID:  actor.Of(u.caller).ID,
+			UploaderID:  uploaderID,
 			Name:        u.name,
 			Store:       u.Stores[0].Name(),
 			StoreKey:    u.key,
