@@ -16,6 +16,10 @@ import (
 // chunkBytes makes a statement's own cost small beside that of its bytes, and holds a connection for milliseconds.
 const chunkBytes = 512 << 10
 
+// deleteBatch is how many chunks one statement deletes. A deletion that runs out of time keeps what it has done, so
+// even the largest file goes in the end.
+const deleteBatch = 64
+
 // Postgres keeps bytes in the relay's database. Each chunk is a statement of its own.
 type Postgres struct {
 	db *store.Queries
@@ -65,10 +69,15 @@ func (p Postgres) Read(ctx context.Context, key string, offset, length int64) (i
 }
 
 func (p Postgres) Delete(ctx context.Context, key string) error {
-	if err := p.db.DeleteChunks(ctx, key); err != nil {
-		return fmt.Errorf("delete the chunks: %w", err)
+	for {
+		deleted, err := p.db.DeleteChunks(ctx, store.DeleteChunksParams{StoreKey: key, MaxRows: deleteBatch})
+		if err != nil {
+			return fmt.Errorf("delete the chunks: %w", err)
+		}
+		if deleted < deleteBatch {
+			return nil
+		}
 	}
-	return nil
 }
 
 // chunkReader holds one chunk at a time.

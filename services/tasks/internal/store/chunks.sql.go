@@ -7,13 +7,24 @@ import (
 	"context"
 )
 
-const deleteChunks = `-- name: DeleteChunks :exec
-delete from tasks.file_chunks where store_key = $1
+const deleteChunks = `-- name: DeleteChunks :execrows
+delete from tasks.file_chunks d where d.store_key = $1::uuid and d.start = any(array(
+  select c.start from tasks.file_chunks c where c.store_key = $1::uuid
+  order by c.start limit $2::integer for update))
 `
 
-func (q *Queries) DeleteChunks(ctx context.Context, storeKey string) error {
-	_, err := q.db.Exec(ctx, deleteChunks, storeKey)
-	return err
+type DeleteChunksParams struct {
+	StoreKey string
+	MaxRows  int32
+}
+
+// The lock passes over the chunks that another replica deletes, so fewer than max_rows means that none is left.
+func (q *Queries) DeleteChunks(ctx context.Context, arg DeleteChunksParams) (int64, error) {
+	result, err := q.db.Exec(ctx, deleteChunks, arg.StoreKey, arg.MaxRows)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const insertChunk = `-- name: InsertChunk :exec

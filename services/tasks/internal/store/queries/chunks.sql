@@ -19,5 +19,8 @@ where c.store_key = @store_key::uuid and c.start = (
   select max(earlier.start) from tasks.file_chunks earlier
   where earlier.store_key = @store_key::uuid and earlier.start <= @place::bigint);
 
--- name: DeleteChunks :exec
-delete from tasks.file_chunks where store_key = @store_key;
+-- name: DeleteChunks :execrows
+-- The lock passes over the chunks that another replica deletes, so fewer than max_rows means that none is left.
+delete from tasks.file_chunks d where d.store_key = @store_key::uuid and d.start = any(array(
+  select c.start from tasks.file_chunks c where c.store_key = @store_key::uuid
+  order by c.start limit @max_rows::integer for update));
