@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
 // maxPreviewLines bounds the markup of a diff, whose every line can need an element.
@@ -22,10 +21,9 @@ type textPreview struct {
 // previewOf takes the first bytes of a text file of this name and size.
 func previewOf(name string, size int64, start []byte) *textPreview {
 	cut := int64(len(start)) < size
-	if cut {
-		start = withoutSplitCharacter(start)
-	}
-	text := strings.TrimPrefix(string(start), "\uFEFF")
+	// The file is UTF-8 throughout, so this drops only a character that the cut has split.
+	text := strings.ToValidUTF8(string(start), "")
+	text = strings.TrimPrefix(text, "\uFEFF")
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	lines := slices.Collect(strings.Lines(withVisibleControls(text)))
 	shown := &textPreview{IsDiff: isDiff(name, lines), Cut: cut || len(lines) > maxPreviewLines}
@@ -36,16 +34,6 @@ func previewOf(name string, size int64, start []byte) *textPreview {
 		shown.Passages = []passage{{Text: strings.Join(lines, "")}}
 	}
 	return shown
-}
-
-// withoutSplitCharacter drops the last character if only its first bytes are there.
-func withoutSplitCharacter(text []byte) []byte {
-	for at := len(text) - 1; at >= max(0, len(text)-utf8.UTFMax); at-- {
-		if utf8.RuneStart(text[at]) && !utf8.FullRune(text[at:]) {
-			return text[:at]
-		}
-	}
-	return text
 }
 
 // withVisibleControls names the characters that would hide or reorder text, so that nobody approves what she has not

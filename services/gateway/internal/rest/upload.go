@@ -63,12 +63,8 @@ func (a API) receive(
 		return operation.FileReply{}, input.Refuse("name", "must be in the query, percent-encoded: ?name=report.pdf")
 	}
 	upload.MediaType, _, _ = mime.ParseMediaType(r.Header.Get("Content-Type")) // a broken one counts as none
-	switch upload.MediaType {
-	case "multipart/form-data":
+	if upload.MediaType == "multipart/form-data" {
 		return operation.FileReply{}, errMultipart
-	case "application/x-www-form-urlencoded":
-		// curl says this of any body.
-		upload.MediaType = ""
 	}
 	upload.Size = r.ContentLength
 	upload.Body = r.Body
