@@ -1,18 +1,23 @@
 package room
 
 import (
+	"context"
 	"io"
+	"math"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/replyslip-go/replyslip/pkg/budget"
 	"github.com/replyslip-go/replyslip/pkg/fault"
+	"github.com/replyslip-go/replyslip/pkg/principal"
 )
 
 // connection is a response whose deadlines are those of a pipe.
@@ -46,31 +51,13 @@ func TestOnlyATransferThatKeepsMovingLasts(t *testing.T) {
 			server, client := net.Pipe()
 			// The server's own limit is far too short for any of these.
 			require.NoError(t, server.SetDeadline(time.Now().Add(time.Minute)))
-			clientDone := make(chan struct{})
-			go func() {
-				defer close(clientDone)
-				to, from := io.Discard, io.Reader(client)
-				if c.isUpload {
-					to, from = client, zeros{}
-				}
-				for err := error(nil); err == nil; <-time.After(10 * time.Second) {
-					_, err = io.CopyN(to, from, c.step)
-				}
-			}()
+			var running sync.WaitGroup
+			running.Go(func() { moveEvery(10*time.Second, c.step, client, c.isUpload) })
 
-			newBudgets().Serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				begin, to, from := ForDownload, io.Writer(w), io.Reader(zeros{})
-				if c.isUpload {
-					begin, to, from = ForUpload, io.Discard, server
-				}
-				paced, giveBack, err := begin(r.Context(), from)
-				require.NoError(t, err)
-				defer giveBack()
-				_, err = io.CopyN(to, paced, size)
-				require.ErrorIs(t, err, c.want, c.name)
-			})).ServeHTTP(connection{server}, httptest.NewRequestWithContext(t.Context(), http.MethodPut, "/", nil))
+			err := serveTransfer(t.Context(), newBudgets(), server, c.isUpload, size)
+			require.ErrorIs(t, err, c.want, c.name)
 			require.NoError(t, server.Close())
-			<-clientDone
+			running.Wait()
 		})
 	}
 }
@@ -90,4 +77,74 @@ func TestAWorkspaceLeavesOthersPlacesForTransfers(t *testing.T) {
 		_, _, err = ForDownload(quiet, zeros{})
 		require.NoError(t, err)
 	})
+}
+
+func TestOnlyASlowTransferMakesWayForANeighbour(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		name     string
+		isUpload bool
+		// The client moves this many bytes every second.
+		step     int64
+		makesWay bool
+	}{
+		{"a slow upload", true, strideBytes, true},
+		{"a slow download", false, strideBytes, true},
+		{"a brisk upload", true, 2 * briskBytes, false},
+		{"a brisk download", false, 2 * briskBytes, false},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			budgets := newBudgets()
+			const places = 48
+			for range places - 1 {
+				_, err := budgets.transfers.Take(t.Context(), budget.Relay, 1)
+				require.NoError(t, err)
+			}
+			server, client := net.Pipe()
+			var running sync.WaitGroup
+			running.Go(func() { moveEvery(time.Second, c.step, client, c.isUpload) })
+			ctx := principal.With(t.Context(), &principal.Principal{WorkspaceId: "busy"})
+			var failure error
+			running.Go(func() { failure = serveTransfer(ctx, budgets, server, c.isUpload, math.MaxInt64) })
+			synctest.Wait()
+
+			neighbour, _ := begin(t, budgets, "neighbour")
+			_, _, err := ForDownload(neighbour, zeros{})
+			require.NoError(t, server.Close())
+			running.Wait()
+			require.Equal(t, c.makesWay, err == nil, c.name)
+			if c.isUpload {
+				require.Equal(t, c.makesWay, fault.Is(failure, "overloaded"), c.name)
+			}
+		})
+	}
+}
+
+// moveEvery is a client that sends or takes so many bytes at a time, until its connection fails.
+func moveEvery(interval time.Duration, bytes int64, client net.Conn, isUpload bool) {
+	to, from := io.Discard, io.Reader(client)
+	if isUpload {
+		to, from = client, zeros{}
+	}
+	for err := error(nil); err == nil; <-time.After(interval) {
+		_, err = io.CopyN(to, from, bytes)
+	}
+}
+
+// serveTransfer moves so many bytes over the server's end of a connection, in a request of its own.
+func serveTransfer(ctx context.Context, budgets *Budgets, server net.Conn, isUpload bool, size int64) (failure error) {
+	budgets.Serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		begin, to, from := ForDownload, io.Writer(w), io.Reader(zeros{})
+		if isUpload {
+			begin, to, from = ForUpload, io.Discard, server
+		}
+		paced, giveBack, err := begin(r.Context(), from)
+		if err != nil {
+			failure = err
+			return
+		}
+		defer giveBack()
+		_, failure = io.CopyN(to, paced, size)
+	})).ServeHTTP(connection{server}, httptest.NewRequestWithContext(ctx, http.MethodPut, "/", nil))
+	return failure
 }

@@ -232,7 +232,8 @@ func TestIdleTransfersHoldNoConnectionAndMakeWayForANeighbour(t *testing.T) {
 		s.Transfers = budget.New(budget.Limits{Size: 2, MaxQueued: 8})
 		s.yieldAfter = 10 * time.Millisecond
 	})
-	req := &tasksv1.DownloadFileRequest{Id: s.add(strings.Repeat(".", 4*mib))}
+	// This is far more than a stream holds unread.
+	req := &tasksv1.DownloadFileRequest{Id: s.add(strings.Repeat(".", 2*transfer.SegmentBytes))}
 	_, unread, err := transfer.Download(s.as(s.home), s.client, req)
 	require.NoError(t, err)
 	defer unread.Close()
