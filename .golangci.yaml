@@ -79,10 +79,12 @@ linters:
         - context.Cause(
         - errgroup.Group).Wait(
         - pause.For(
+        - func cmp.Or[
         # The service that fails logs the cause under the method's name.
         - ServiceClient).
         # These name their step, unlike the queries that sqlc generates beside them.
         - store.Queries).Load
+        - store.Queries).ReadableFiles(
         - store.Store).InTx(
         - store.Queries).Record(
         - auditstore.Table).

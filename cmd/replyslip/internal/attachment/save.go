@@ -94,7 +94,7 @@ func (f *Folder) download(
 		return "", err
 	}
 	if err := errors.Join(draft.Sync(), draft.Close()); err != nil {
-		return "", err //nolint:wrapcheck // Both name their step.
+		return "", err
 	}
 	name, err = f.reserveName(diskName(file.Name))
 	if err != nil {

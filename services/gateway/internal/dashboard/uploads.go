@@ -79,7 +79,7 @@ func (v *visit) readFormWithFiles(boundary string) error {
 		body.N = math.MaxInt64
 
 		// A body that is cut off between two parts gives an error that wraps io.EOF.
-		if err == io.EOF { //nolint:errorlint // see above
+		if err == io.EOF {
 			break
 		}
 		if err != nil {

@@ -87,7 +87,7 @@ func (a arrivingBody) Read(into []byte) (int, error) {
 		return count, err //nolint:wrapcheck // a refusal says all
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return 0, errUploadStalled
-	case err != io.EOF: //nolint:errorlint // only the bare io.EOF is a clean end
+	case err != io.EOF: // Only the bare io.EOF is a clean end.
 		return 0, errUploadCutShort
 	}
 	if err := a.atEnd(); err != nil {
