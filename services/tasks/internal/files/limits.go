@@ -26,13 +26,22 @@ func (u *upload) checkSizeAndDisk(size int64) error {
 	limit := u.MaxFileBytes.bytes()
 	if size > limit {
 		refusal := fault.TooLarge.New("file_too_large",
-			"A file may have at most %d bytes, and nothing was stored. Compress or split this one.", limit)
+			"A file may have at most %s, and nothing was stored. Compress or split this one.", limitInWords(limit))
 		return refusal.WithDetails(map[string]int64{"max_bytes": limit})
 	}
 	if err := u.Disk.Check(); err != nil {
 		return fmt.Errorf("check the disk: %w", err)
 	}
 	return nil
+}
+
+// limitInWords never rounds, so that a file of the size that it names is accepted.
+func limitInWords(limit int64) string {
+	const mebibyte = 1 << 20
+	if limit%mebibyte == 0 {
+		return fmt.Sprintf("%d MiB", limit/mebibyte)
+	}
+	return fmt.Sprintf("%d bytes", limit)
 }
 
 // checkUnattached takes no lock, so the uploads that begin together can pass the bound by their number.
@@ -107,6 +116,7 @@ func (u *upload) lockRoom(ctx context.Context, tx *store.Queries, size int64) er
 	}
 	refusal := fault.Forbidden.New(plan.LimitCode,
 		"This workspace's plan allows %d stored bytes. %d are used, so this file does not fit, and was not kept. "+
+			"Files that are attached to nothing count too, until they go after 24 hours. "+
 			"Have a person delete closed tasks or read messages, or ask the relay's operator for another plan.",
 		limit, room.Used)
 	return refusal.WithDetails(plan.Reached{Limit: "stored_bytes", Max: limit, Used: room.Used})

@@ -114,6 +114,12 @@ func TestAFileOfAnotherSizeThanDeclaredIsRefused(t *testing.T) {
 	s.requireNothingKept()
 }
 
+func TestALimitIsNamedInMiBOnlyIfThatIsExact(t *testing.T) {
+	t.Parallel()
+	require.Equal(t, "100 MiB", limitInWords(100*mib))
+	require.Equal(t, "100000000 bytes", limitInWords(100_000_000))
+}
+
 func TestThePlanHoldsToTheByte(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
