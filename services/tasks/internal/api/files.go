@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	tasksv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/tasks/v1"
+	"github.com/replyslip-go/replyslip/pkg/ids"
 	"github.com/replyslip-go/replyslip/pkg/input"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/store"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/task"
@@ -17,8 +18,12 @@ func checkFileIDs(check *input.Check, given []string) []string {
 	check.Count("files", len(given), task.MaxFiles)
 	var fileIDs []string
 	for i, text := range given[:min(len(given), task.MaxFiles)] {
-		id := checkOptionalID(check, "files."+strconv.Itoa(i), strings.TrimSpace(text))
-		if id != "" && !slices.Contains(fileIDs, id) {
+		text = strings.TrimSpace(text)
+		id, isID := ids.Parse(text)
+		if !isID && text != "" {
+			check.Add("files."+strconv.Itoa(i), "must be the id that put_file or an upload gave, and no name or path")
+		}
+		if isID && !slices.Contains(fileIDs, id) {
 			fileIDs = append(fileIDs, id)
 		}
 	}

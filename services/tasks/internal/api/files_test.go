@@ -73,6 +73,13 @@ func TestAStrangersFileIsRefusedLikeOneThatDoesNotExist(t *testing.T) {
 	require.Zero(t, s.Count("tasks.attachments"))
 }
 
+func TestANameInPlaceOfAFilesIDIsToldWhereToGetOne(t *testing.T) {
+	t.Parallel()
+	s := startWithFiles(t)
+	_, err := s.server.CreateTask(s.as(s.Planner), requestWith("Coder", "change.diff"))
+	require.ErrorContains(t, err, "files.0 must be the id that put_file or an upload gave")
+}
+
 func TestAPoolsFilesAreForThoseWhoCanSeeItsTask(t *testing.T) {
 	t.Parallel()
 	s := startWithFiles(t)
