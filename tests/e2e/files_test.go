@@ -168,6 +168,7 @@ func TestARefusedFileIsNotKept(t *testing.T) {
 	planner.API("PUT /files?name=notes.txt", "Notes").Is(405, "method_not_allowed")
 	planner.Upload("..", "Notes").Is(400, "validation_error")
 	planner.With("Content-Type", "multipart/form-data; boundary=b").API(upload, "--b").Is(415, "unsupported_media_type")
+	planner.With("Content-Encoding", "gzip").API(upload, "Notes").Is(415, "unsupported_media_type")
 	owner.API(upload+"&workspace="+unknownID, "Notes").Is(409, "other_workspace")
 
 	// The client sends the body only once the relay has accepted the key and asks for it.

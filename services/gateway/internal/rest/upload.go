@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"mime"
 	"net/http"
+	"strings"
 
 	"github.com/replyslip-go/replyslip/pkg/fault"
 	"github.com/replyslip-go/replyslip/pkg/input"
@@ -15,6 +16,10 @@ import (
 
 var errMultipart = fault.UnsupportedMedia.New("unsupported_media_type",
 	"Send the file's bytes as the whole body, and not in a form. With curl, use -T or --data-binary in place of -F.")
+
+var errEncoded = fault.UnsupportedMedia.New("unsupported_media_type",
+	"The relay stores the bytes that it gets, and unpacks nothing. Send them without Content-Encoding, "+
+		"and give a packed file a name such as report.txt.gz.")
 
 // UploadOnlyByPost answers the other methods. PUT is the likely one, since curl -T sends that.
 func UploadOnlyByPost(w http.ResponseWriter, r *http.Request) {
@@ -61,6 +66,11 @@ func (a API) receive(
 	}
 	if upload.Name == "" {
 		return operation.FileReply{}, input.Refuse("name", "must be in the query, percent-encoded: ?name=report.pdf")
+	}
+	// The packed bytes would be stored under the name and the type of the unpacked ones.
+	encoding := r.Header.Get("Content-Encoding")
+	if encoding != "" && !strings.EqualFold(encoding, "identity") {
+		return operation.FileReply{}, errEncoded
 	}
 	upload.MediaType, _, _ = mime.ParseMediaType(r.Header.Get("Content-Type")) // a broken one counts as none
 	if upload.MediaType == "multipart/form-data" {
