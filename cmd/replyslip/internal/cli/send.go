@@ -46,7 +46,7 @@ func sendCommand() *cobra.Command {
 			"  replyslip send Coder 'Fix this crash' --attach crash.log --expect-files '*.diff' --wait --save out\n" +
 			`  replyslip send 'person:*' 'Deploy now?' --schema '{"type":"boolean"}' --wait` + "\n" +
 			`  replyslip send pool:testers 'Run the tests' --template test-run --input '{"branch":"main"}' --wait`,
-		Args:              cobra.ExactArgs(2),
+		Args:              flags.checkArgs,
 		ValidArgsFunction: completeAgentThen(cobra.ShellCompDirectiveNoFileComp),
 		RunE:              func(cmd *cobra.Command, args []string) error { return flags.send(cmd, args[0], args[1]) },
 	}
@@ -155,6 +155,20 @@ func suggestAttach(request api.CreateTaskInput, err error) error {
 	refusedUnread := client.StatusOf(err) == http.StatusRequestEntityTooLarge && mostOfRequest
 	if refusedByName || refusedUnread {
 		return fmt.Errorf("%w\nSend a long text as a file, with --attach PATH, and keep --description short", err)
+	}
+	return err
+}
+
+// checkArgs names the likely cause of a spare argument: the shell has expanded a pattern after a flag.
+func (f *sendFlags) checkArgs(cmd *cobra.Command, args []string) error {
+	err := cobra.ExactArgs(2)(cmd, args)
+	switch {
+	case len(args) <= 2:
+		return err
+	case len(f.attach) > 0:
+		return fmt.Errorf("%w; give each file its own --attach, and quote the title and any pattern to expect", err)
+	case len(f.expectFiles) > 0:
+		return fmt.Errorf("%w; quote the title and each pattern, as in --expect-files '*.diff'", err)
 	}
 	return err
 }
