@@ -95,6 +95,7 @@ var table = map[string]Rule{
 	// Tasks and messages. A person answers only in a browser, since agents may be able to read her other credentials.
 	tasksv1.TaskService_CreateTask_FullMethodName:         {Person | Agent, Member},
 	tasksv1.TaskService_CreateTaskGroup_FullMethodName:    {Agent, Member},
+	tasksv1.TaskService_ReportProgress_FullMethodName:     {Agent, Member},
 	tasksv1.TaskService_ClaimTask_FullMethodName:          {Agent, Member},
 	tasksv1.TaskService_Wait_FullMethodName:               {Agent, Member},
 	tasksv1.TaskService_MarkRead_FullMethodName:           {Agent, Member},

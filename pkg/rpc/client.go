@@ -90,7 +90,8 @@ func identify(secret string, room gates) grpc.UnaryClientInterceptor {
 		conn *grpc.ClientConn, invoke grpc.UnaryInvoker, opts ...grpc.CallOption,
 	) error {
 		keyOfSecret := secretKey
-		if needsFiles(req) {
+		tooOld := refusalByFirstRelease(req)
+		if tooOld != nil {
 			keyOfSecret = filesSecretKey
 		}
 		ctx, err := withIdentity(ctx, keyOfSecret, secret)
@@ -108,8 +109,8 @@ func identify(secret string, room gates) grpc.UnaryClientInterceptor {
 		}
 		defer leave()
 		err = invoke(ctx, method, req, res, conn, opts...)
-		if keyOfSecret == filesSecretKey && fault.Is(fault.FromStatus(err), wrongSecretCode) {
-			return errNoFilesYet
+		if tooOld != nil && fault.Is(fault.FromStatus(err), wrongSecretCode) {
+			return tooOld
 		}
 		return restoreRefusal(conn, err)
 	}

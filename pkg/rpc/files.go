@@ -5,8 +5,8 @@ import (
 	tasksv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/tasks/v1"
 )
 
-// filesSecretKey takes the place of secretKey in a call that needs files. A service of release 0.1.0 does not read it,
-// and so refuses the call before it does anything. It would otherwise drop the fields that it does not know.
+// filesSecretKey takes the place of secretKey in a call that needs files or jobs. A service of release 0.1.0 does not
+// read it, and so refuses the call before it does anything. It would otherwise drop the fields that it does not know.
 const filesSecretKey = "replyslip-secret-for-files"
 
 var errNoFilesYet = fault.Unavailable.New("unavailable",

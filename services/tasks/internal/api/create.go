@@ -152,4 +152,6 @@ func showRequest(shown *tasksv1.Task, request *task.Request) {
 	shown.ResultSchema = request.ResultSchema
 	shown.AssertFormats = request.AssertFormats
 	shown.ExpectFiles = request.ExpectFiles
+	shown.MaxAttempts = request.MaxAttempts
+	shown.RetryDelaySeconds = request.RetryDelaySeconds
 }

@@ -16,30 +16,34 @@ import (
 // taskProto shows a task to the viewer.
 func taskProto(t *task.Task, viewer task.Actor) *tasksv1.Task {
 	shown := &tasksv1.Task{
-		Id:             t.ID,
-		From:           t.Sender.Name,
-		FromAgentId:    t.Sender.ID,
-		To:             t.Recipient.Name,
-		Status:         t.Status,
-		Result:         t.Result,
-		Files:          fileProtos(t.Files, t.Sender.WorkspaceID != viewer.WorkspaceID),
-		ResultFiles:    fileProtos(t.ResultFiles, t.Recipient.WorkspaceID != viewer.WorkspaceID),
-		FailCode:       rpc.OptionalText(t.FailCode),
-		FailReason:     rpc.OptionalText(t.FailReason),
-		Question:       rpc.OptionalText(t.Question),
-		AskedBy:        t.Asker(),
-		ClosedBy:       closerProto(t.ClosedBy(viewer)),
-		GroupId:        rpc.OptionalText(t.Family.GroupID),
-		Pool:           rpc.OptionalText(t.Pool.Name),
-		UnreadRevision: t.UnreadRevision(viewer.ID),
-		CreatedAt:      timestamppb.New(t.CreatedAt),
-		UpdatedAt:      timestamppb.New(t.UpdatedAt),
-		CompletedAt:    optionalTime(t.ClosedAt),
-		DeadlineAt:     optionalTime(t.DeadlineAt),
-		LastMessageAt:  optionalTime(t.LastMessageAt),
-		ReadAt:         optionalTime(t.Marks.FirstReadAt),
-		StalledAt:      optionalTime(t.Reminders.StalledAt),
-		LeaseExpiresAt: optionalTime(t.Lease.Until),
+		Id:              t.ID,
+		From:            t.Sender.Name,
+		FromAgentId:     t.Sender.ID,
+		To:              t.Recipient.Name,
+		Status:          t.Status,
+		Result:          t.Result,
+		Files:           fileProtos(t.Files, t.Sender.WorkspaceID != viewer.WorkspaceID),
+		ResultFiles:     fileProtos(t.ResultFiles, t.Recipient.WorkspaceID != viewer.WorkspaceID),
+		FailCode:        rpc.OptionalText(t.FailCode),
+		FailReason:      rpc.OptionalText(t.FailReason),
+		Question:        rpc.OptionalText(t.Question),
+		AskedBy:         t.Asker(),
+		ClosedBy:        closerProto(t.ClosedBy(viewer)),
+		GroupId:         rpc.OptionalText(t.Family.GroupID),
+		Pool:            rpc.OptionalText(t.Pool.Name),
+		UnreadRevision:  t.UnreadRevision(viewer.ID),
+		CreatedAt:       timestamppb.New(t.CreatedAt),
+		UpdatedAt:       timestamppb.New(t.UpdatedAt),
+		CompletedAt:     optionalTime(t.ClosedAt),
+		DeadlineAt:      optionalTime(t.DeadlineAt),
+		LastMessageAt:   optionalTime(t.LastMessageAt),
+		ReadAt:          optionalTime(t.Marks.FirstReadAt),
+		StalledAt:       optionalTime(t.Reminders.StalledAt),
+		LeaseExpiresAt:  optionalTime(t.Lease.Until),
+		NotBefore:       optionalTime(t.Hold.NotBefore),
+		Attempt:         t.Attempt(),
+		EarlierAttempts: attemptProtos(t.Attempts.Earlier),
+		Retryable:       t.Attempts.Retryable,
 	}
 	showRequest(shown, &t.Request)
 	for _, answer := range t.Answers {
@@ -78,6 +82,19 @@ func answerProto(answer task.Answer, asker string) *tasksv1.Answer {
 		AnsweredAt: timestamppb.New(answer.AnsweredAt),
 		ByPerson:   answer.ByPerson,
 	}
+}
+
+func attemptProtos(attempts []task.FailedAttempt) []*tasksv1.FailedAttempt {
+	var shown []*tasksv1.FailedAttempt
+	for i, attempt := range attempts {
+		shown = append(shown, &tasksv1.FailedAttempt{
+			Attempt:  int32(i + 1),
+			Agent:    attempt.Agent,
+			Reason:   attempt.Reason,
+			FailedAt: timestamppb.New(attempt.FailedAt),
+		})
+	}
+	return shown
 }
 
 func progressProto(progress task.Progress) *tasksv1.Progress {

@@ -145,6 +145,9 @@ func createParams(c *task.Change) store.CreateTaskParams {
 		Barred:          c.Turn.Barred,
 		Queued:          c.Turn.Queued,
 		Files:           store.EncodeFiles(c.Files),
+		Follows:         store.OrNull(c.Follows),
+		NotBefore:       store.OrNull(c.Hold.NotBefore),
+		Held:            c.Hold.Held,
 	}
 	params.SetRequest(&c.Request)
 	if len(c.Request.ExpectFiles) > 0 {

@@ -88,12 +88,12 @@ func (q *Queries) ListTasksOfMember(ctx context.Context, arg ListTasksOfMemberPa
 const pageInbox = `-- name: PageInbox :many
 select id, created_at, is_message::boolean, large_bytes::integer from (
   (select r.id, r.created_at, false as is_message, r.answers_bytes + r.input_bytes as large_bytes from tasks.tasks r
-   where r.to_agent_id = $1::uuid and r.status = 'open'
+   where r.to_agent_id = $1::uuid and r.status = 'open' and not r.held
      and (r.created_at, r.id) < ($2::timestamptz, $3::uuid)
    order by r.created_at desc, r.id desc limit $4::integer)
   union all
   (select a.id, a.created_at, false, a.answers_bytes + a.input_bytes from tasks.tasks a
-   where a.to_anyone and a.to_workspace_id = $5::uuid and a.status = 'open'
+   where a.to_anyone and a.to_workspace_id = $5::uuid and a.status = 'open' and not a.held
      and a.from_agent_id <> $1::uuid and not a.queued and $1::uuid <> all(coalesce(a.barred, '{}'))
      and (a.created_at, a.id) < ($2::timestamptz, $3::uuid)
    order by a.created_at desc, a.id desc limit $4::integer)

@@ -53,7 +53,7 @@ select id from (
   union all
   select received.id, received.created_at from unnest($7::text[]) as wanted, lateral (
     select r.id, r.created_at from tasks.tasks r
-    where r.to_agent_id = $2::uuid and r.status = wanted
+    where r.to_agent_id = $2::uuid and r.status = wanted and not r.held
       and (r.created_at, r.id) < ($3::timestamptz, $4::uuid)
       and r.created_at >= $5::timestamptz - interval '1 minute'
       and greatest(r.updated_at, r.last_message_at) >= $5::timestamptz
@@ -65,7 +65,7 @@ select id from (
       and p.from_agent_id <> $2::uuid and tasks.accepts($10::text[], p.from_agent_id, p.sender_pools)
       and (p.created_at, p.id) < ($3::timestamptz, $4::uuid)
       and p.created_at >= $5::timestamptz - interval '1 minute'
-      and p.updated_at >= $5::timestamptz
+      and p.updated_at >= $5::timestamptz and not p.held
     order by p.created_at desc, p.id desc limit $6::integer) as offered
 ) as every_role
 order by created_at desc, id desc limit $6::integer
@@ -125,11 +125,11 @@ with changed as materialized (
   union all
   select r.id, r.created_at, r.status = any($7::text[]) from tasks.tasks r
   where r.to_agent_id = $6::uuid and greatest(r.updated_at, r.last_message_at) >= $1::timestamptz
-    and greatest(r.updated_at, r.last_message_at) - r.created_at > interval '1 minute'
+    and greatest(r.updated_at, r.last_message_at) - r.created_at > interval '1 minute' and not r.held
   union all
   select p.id, p.created_at, p.updated_at >= $1::timestamptz from tasks.tasks p
   where p.to_workspace_id = $8::uuid and p.pool = any($9::text[]) and p.lease_id is null
-    and p.status = 'open' and p.from_agent_id <> $6::uuid
+    and p.status = 'open' and not p.held and p.from_agent_id <> $6::uuid
     and tasks.accepts($10::text[], p.from_agent_id, p.sender_pools)
 )
 select id from changed

@@ -183,6 +183,20 @@ type TasksTask struct {
 	Files              []byte
 	ResultFiles        []byte
 	ExpectFiles        []string
+	MaxAttempts        int32
+	RetryDelaySeconds  int32
+	FailedAttempts     int32
+	EarlierAttempts    []byte
+	Retryable          bool
+	NotBefore          *time.Time
+	Held               bool
+	Returns            int32
+	Priority           int32
+	Follows            *string
+	ReportNote         *string
+	ReportPercent      *int32
+	ReportedAt         *time.Time
+	VouchedRevision    *int32
 }
 
 type TasksTemplate struct {

@@ -12,7 +12,7 @@ const countLoads = `-- name: CountLoads :many
 select (
   (select count(*) from (
     select from tasks.tasks h
-    where h.to_agent_id = ($1::uuid[])[n] and h.status = 'open' limit 100) as held) +
+    where h.to_agent_id = ($1::uuid[])[n] and h.status = 'open' and not h.held limit 100) as held) +
   (select count(*) from (
     select from tasks.tasks o
     where o.unread_by <> '{}' and o.unread_by @> array[($1::uuid[])[n]] limit 100) as offered)
@@ -56,7 +56,7 @@ const findOldestOnOffer = `-- name: FindOldestOnOffer :one
 select oldest.id, oldest.pool::text from unnest($1::text[]) as joined, lateral (
   select t.id, t.pool, t.created_at from tasks.tasks t
   where t.to_workspace_id = $2 and t.pool = joined and t.lease_id is null and t.status = 'open'
-    and t.from_agent_id <> $3 and (t.deadline_at is null or t.deadline_at > $4::timestamptz)
+    and not t.held and t.from_agent_id <> $3 and (t.deadline_at is null or t.deadline_at > $4::timestamptz)
     and tasks.accepts($5::text[], t.from_agent_id, t.sender_pools)
   order by t.created_at, t.id limit 1) as oldest
 order by oldest.created_at limit 1
@@ -89,9 +89,9 @@ func (q *Queries) FindOldestOnOffer(ctx context.Context, arg FindOldestOnOfferPa
 }
 
 const lockOldestInPool = `-- name: LockOldestInPool :one
-select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_name, to_name, title, description, result_schema, assert_formats, status, result, result_bytes, question, fail_reason, message_count, created_at, updated_at, completed_at, last_message_at, fail_code, share_id, sharing_epoch, offer_id, offer_name, from_handle, to_handle, deadline_at, answers, answers_bytes, revision, event_count, input, input_bytes, input_schema, sender_unread, recipient_unread, read_at, remind_after_seconds, quiet_since, nudges, stalled_at, due_at, parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id, pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders, question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools, to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files from tasks.tasks t
+select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_name, to_name, title, description, result_schema, assert_formats, status, result, result_bytes, question, fail_reason, message_count, created_at, updated_at, completed_at, last_message_at, fail_code, share_id, sharing_epoch, offer_id, offer_name, from_handle, to_handle, deadline_at, answers, answers_bytes, revision, event_count, input, input_bytes, input_schema, sender_unread, recipient_unread, read_at, remind_after_seconds, quiet_since, nudges, stalled_at, due_at, parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id, pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders, question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools, to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files, max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns, priority, follows, report_note, report_percent, reported_at, vouched_revision from tasks.tasks t
 where t.to_workspace_id = $1 and t.pool = $2::text and t.lease_id is null and t.status = 'open'
-  and t.from_agent_id <> $3 and (t.deadline_at is null or t.deadline_at > $4::timestamptz)
+  and not t.held and t.from_agent_id <> $3 and (t.deadline_at is null or t.deadline_at > $4::timestamptz)
   and tasks.accepts($5::text[], t.from_agent_id, t.sender_pools)
 order by t.created_at, t.id limit 1 for no key update skip locked
 `
@@ -189,6 +189,20 @@ func (q *Queries) LockOldestInPool(ctx context.Context, arg LockOldestInPoolPara
 		&i.Files,
 		&i.ResultFiles,
 		&i.ExpectFiles,
+		&i.MaxAttempts,
+		&i.RetryDelaySeconds,
+		&i.FailedAttempts,
+		&i.EarlierAttempts,
+		&i.Retryable,
+		&i.NotBefore,
+		&i.Held,
+		&i.Returns,
+		&i.Priority,
+		&i.Follows,
+		&i.ReportNote,
+		&i.ReportPercent,
+		&i.ReportedAt,
+		&i.VouchedRevision,
 	)
 	return i, err
 }

@@ -16,6 +16,7 @@ func (row *TasksTask) Task() task.Task {
 		ToAnyone:      row.ToAnyone,
 		Request:       row.request(),
 		Files:         decodeFiles(row.Files),
+		Follows:       orZero(row.Follows),
 		Status:        row.Status,
 		CreatedAt:     row.CreatedAt,
 		UpdatedAt:     row.UpdatedAt,
@@ -48,7 +49,10 @@ func (row *TasksTask) Task() task.Task {
 			Lapses:        row.Lapses,
 			FormerHolders: row.FormerHolders,
 		},
-		Lease: task.Lease{ID: orZero(row.LeaseID), Seconds: row.LeaseSeconds, Until: orZero(row.LeaseUntil)},
+		Lease:    task.Lease{ID: orZero(row.LeaseID), Seconds: row.LeaseSeconds, Until: orZero(row.LeaseUntil)},
+		Hold:     task.Hold{NotBefore: orZero(row.NotBefore), Held: row.Held, Returns: row.Returns},
+		Attempts: task.Attempts{Failed: row.FailedAttempts, Earlier: row.earlierAttempts(), Retryable: row.Retryable},
+		Report:   task.Report{Note: orZero(row.ReportNote), Percent: row.ReportPercent, At: orZero(row.ReportedAt)},
 		Family: task.Family{
 			ParentID:       orZero(row.ParentID),
 			ParentSenderID: orZero(row.ParentSenderID),
@@ -117,6 +121,15 @@ func (row *TasksTask) answers() []task.Answer {
 	return answers
 }
 
+func (row *TasksTask) earlierAttempts() []task.FailedAttempt {
+	if row.EarlierAttempts == nil {
+		return nil
+	}
+	var attempts []task.FailedAttempt
+	_ = json.Unmarshal(row.EarlierAttempts, &attempts) // The column holds only what was encoded from this type.
+	return attempts
+}
+
 // Task returns a task that has only what says who may read it, and whether it has news.
 func (state ListTaskStatesRow) Task() task.Task {
 	row := TasksTask{
@@ -135,6 +148,9 @@ func (state ListTaskStatesRow) Task() task.Task {
 		LeaseID:         state.LeaseID,
 		UnreadBy:        state.UnreadBy,
 		FormerHolders:   state.FormerHolders,
+		NotBefore:       state.NotBefore,
+		Held:            state.Held,
+		Returns:         state.Returns,
 	}
 	return row.Task()
 }

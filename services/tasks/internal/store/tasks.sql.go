@@ -53,7 +53,9 @@ with admitted as (
     offered_to, unread_by,
     to_anyone, vouched_status, vouched_nudges,
     barred, queued,
-    files, expect_files)
+    files, expect_files,
+    max_attempts, retry_delay_seconds, priority, follows,
+    not_before, held, vouched_revision)
   select
     $6::uuid, $10::text, $11::timestamptz, $11::timestamptz, $11::timestamptz,
     $12::timestamptz, $13::timestamptz, $14::integer,
@@ -70,16 +72,18 @@ with admitted as (
     coalesce($42::uuid[], '{}'), coalesce($42::uuid[], '{}'),
     $43::boolean, $44::text, $45::integer,
     $46::uuid[], $47::boolean,
-    $48::json, $49::text[]
+    $48::json, $49::text[],
+    $50::integer, $51::integer, $52::integer, $53::uuid,
+    $54::timestamptz, $55::boolean, $56::integer
   from counted
   returning id, to_workspace_id, share_id, created_at
 ), woken as (
   insert into wakes.outbox (
     id, workspace_id, agent_id, reason, task_id, guest, channel, due_at, created_at, origin, from_name)
-  select $50::uuid, created.to_workspace_id, $51::uuid, $52::text,
-    created.id, created.share_id is not null, $53::text, $54::timestamptz, created.created_at,
-    $55::text, $56::text
-  from created where $50::uuid is not null
+  select $57::uuid, created.to_workspace_id, $58::uuid, $59::text,
+    created.id, created.share_id is not null, $60::text, $61::timestamptz, created.created_at,
+    $62::text, $63::text
+  from created where $57::uuid is not null
 )
 select exists (select 1 from admitted) as admitted, exists (select 1 from first_call) as first_call,
   exists (select 1 from created) as created
@@ -135,6 +139,13 @@ type CreateTaskParams struct {
 	Queued             bool
 	Files              []byte
 	ExpectFiles        []string
+	MaxAttempts        int32
+	RetryDelaySeconds  int32
+	Priority           int32
+	Follows            *string
+	NotBefore          *time.Time
+	Held               bool
+	VouchedRevision    *int32
 	WakeID             *string
 	WakeAgentID        *string
 	WakeReason         string
@@ -205,6 +216,13 @@ func (q *Queries) CreateTask(ctx context.Context, arg CreateTaskParams) (CreateT
 		arg.Queued,
 		arg.Files,
 		arg.ExpectFiles,
+		arg.MaxAttempts,
+		arg.RetryDelaySeconds,
+		arg.Priority,
+		arg.Follows,
+		arg.NotBefore,
+		arg.Held,
+		arg.VouchedRevision,
 		arg.WakeID,
 		arg.WakeAgentID,
 		arg.WakeReason,
@@ -219,7 +237,7 @@ func (q *Queries) CreateTask(ctx context.Context, arg CreateTaskParams) (CreateT
 }
 
 const getTask = `-- name: GetTask :one
-select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_name, to_name, title, description, result_schema, assert_formats, status, result, result_bytes, question, fail_reason, message_count, created_at, updated_at, completed_at, last_message_at, fail_code, share_id, sharing_epoch, offer_id, offer_name, from_handle, to_handle, deadline_at, answers, answers_bytes, revision, event_count, input, input_bytes, input_schema, sender_unread, recipient_unread, read_at, remind_after_seconds, quiet_since, nudges, stalled_at, due_at, parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id, pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders, question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools, to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files from tasks.tasks where id = $1
+select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_name, to_name, title, description, result_schema, assert_formats, status, result, result_bytes, question, fail_reason, message_count, created_at, updated_at, completed_at, last_message_at, fail_code, share_id, sharing_epoch, offer_id, offer_name, from_handle, to_handle, deadline_at, answers, answers_bytes, revision, event_count, input, input_bytes, input_schema, sender_unread, recipient_unread, read_at, remind_after_seconds, quiet_since, nudges, stalled_at, due_at, parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id, pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders, question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools, to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files, max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns, priority, follows, report_note, report_percent, reported_at, vouched_revision from tasks.tasks where id = $1
 `
 
 func (q *Queries) GetTask(ctx context.Context, id string) (TasksTask, error) {
@@ -301,6 +319,20 @@ func (q *Queries) GetTask(ctx context.Context, id string) (TasksTask, error) {
 		&i.Files,
 		&i.ResultFiles,
 		&i.ExpectFiles,
+		&i.MaxAttempts,
+		&i.RetryDelaySeconds,
+		&i.FailedAttempts,
+		&i.EarlierAttempts,
+		&i.Retryable,
+		&i.NotBefore,
+		&i.Held,
+		&i.Returns,
+		&i.Priority,
+		&i.Follows,
+		&i.ReportNote,
+		&i.ReportPercent,
+		&i.ReportedAt,
+		&i.VouchedRevision,
 	)
 	return i, err
 }
@@ -406,7 +438,9 @@ select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_
   parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id,
   pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders,
   question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools,
-  to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files
+  to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files,
+  max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns,
+  priority, follows, report_note, report_percent, reported_at, vouched_revision
 from tasks.tasks where id = any($2::uuid[])
 order by created_at desc, id desc
 `
@@ -492,6 +526,20 @@ type ReadTasksRow struct {
 	Files              []byte
 	ResultFiles        []byte
 	ExpectFiles        []string
+	MaxAttempts        int32
+	RetryDelaySeconds  int32
+	FailedAttempts     int32
+	EarlierAttempts    []byte
+	Retryable          bool
+	NotBefore          *time.Time
+	Held               bool
+	Returns            int32
+	Priority           int32
+	Follows            *string
+	ReportNote         *string
+	ReportPercent      *int32
+	ReportedAt         *time.Time
+	VouchedRevision    *int32
 }
 
 // The columns are the table's, in its order, but the large ones are not read past max_field_bytes. Such a result,
@@ -581,6 +629,20 @@ func (q *Queries) ReadTasks(ctx context.Context, arg ReadTasksParams) ([]ReadTas
 			&i.Files,
 			&i.ResultFiles,
 			&i.ExpectFiles,
+			&i.MaxAttempts,
+			&i.RetryDelaySeconds,
+			&i.FailedAttempts,
+			&i.EarlierAttempts,
+			&i.Retryable,
+			&i.NotBefore,
+			&i.Held,
+			&i.Returns,
+			&i.Priority,
+			&i.Follows,
+			&i.ReportNote,
+			&i.ReportPercent,
+			&i.ReportedAt,
+			&i.VouchedRevision,
 		); err != nil {
 			return nil, err
 		}
@@ -648,31 +710,35 @@ with admitted as (
     vouched_status = $30, vouched_nudges = $31, barred = $32, queued = $33,
     offered_to = coalesce($34::uuid[], '{}'), unread_by = coalesce($35::uuid[], '{}'),
     next_offer_at = $36, lapses = $37, former_holders = coalesce($38::uuid[], '{}'),
-    lease_id = $39, lease_seconds = $40, lease_until = $41
-  where t.id = $42 and t.revision = $43 and exists (select 1 from admitted)
+    lease_id = $39, lease_seconds = $40, lease_until = $41,
+    not_before = $42, held = $43, returns = $44, vouched_revision = $45,
+    failed_attempts = $46, retryable = $47,
+    earlier_attempts = coalesce($48, t.earlier_attempts),
+    report_note = $49, report_percent = $50, reported_at = $51
+  where t.id = $52 and t.revision = $53 and exists (select 1 from admitted)
   returning t.id, t.share_id, t.event_count, t.from_workspace_id, t.to_workspace_id
 ), woken as (
   insert into wakes.outbox (
     id, workspace_id, agent_id, reason, task_id, guest, channel, due_at, created_at, origin, from_name)
-  select unnest($44::uuid[]), unnest($45::uuid[]), unnest($46::uuid[]),
-    unnest($47::text[]), saved.id, saved.share_id is not null, unnest($48::text[]),
-    unnest($49::timestamptz[]), $50::timestamptz, $51::text, unnest($52::text[])
+  select unnest($54::uuid[]), unnest($55::uuid[]), unnest($56::uuid[]),
+    unnest($57::text[]), saved.id, saved.share_id is not null, unnest($58::text[]),
+    unnest($59::timestamptz[]), $60::timestamptz, $61::text, unnest($62::text[])
   from saved
 ), noted as (
   insert into tasks.events (task_id, position, kind, details, at)
-  select saved.id, unnest($53::integer[]), unnest($54::text[]),
-    unnest($55::text[])::json, $50::timestamptz
+  select saved.id, unnest($63::integer[]), unnest($64::text[]),
+    unnest($65::text[])::json, $60::timestamptz
   from saved
 ), quieted as (
   update wakes.outbox q
   set cancelled = true,
-    due_at = case when q.channel = 'local' then greatest($50::timestamptz, q.fetched_until) else q.due_at end
+    due_at = case when q.channel = 'local' then greatest($60::timestamptz, q.fetched_until) else q.due_at end
   where q.id = any(array(
     select o.id from saved s
     join wakes.outbox o on o.workspace_id = any(array[s.from_workspace_id, s.to_workspace_id]) and o.task_id = s.id
     where not o.cancelled and (
-      o.channel = 'local' and o.agent_id = any($56::uuid[])
-      or o.channel = 'person' and $57::boolean)
+      o.channel = 'local' and o.agent_id = any($66::uuid[])
+      or o.channel = 'person' and $67::boolean)
     for update of o skip locked))
 )
 select exists (select 1 from admitted) as admitted, exists (select 1 from saved) as saved
@@ -720,6 +786,16 @@ type SaveTaskParams struct {
 	LeaseID               *string
 	LeaseSeconds          int32
 	LeaseUntil            *time.Time
+	NotBefore             *time.Time
+	Held                  bool
+	Returns               int32
+	VouchedRevision       *int32
+	FailedAttempts        int32
+	Retryable             bool
+	EarlierAttempts       []byte
+	ReportNote            *string
+	ReportPercent         *int32
+	ReportedAt            *time.Time
 	ID                    string
 	Revision              int32
 	WakeIds               []string
@@ -744,7 +820,7 @@ type SaveTaskRow struct {
 }
 
 // Saves nothing if the task has changed since this revision was read, or the member that claims it has been revoked.
-// A null result, result_files, answers or closed_by leaves the stored one.
+// A null result, result_files, answers, earlier_attempts or closed_by leaves the stored one.
 // The wake arrays run in step, as do the event arrays.
 // readers are the agents whose pending local wakes for the task are no longer needed.
 // A person's wake keeps its due_at when it is cancelled, since it may lead a batch or be under way.
@@ -791,6 +867,16 @@ func (q *Queries) SaveTask(ctx context.Context, arg SaveTaskParams) (SaveTaskRow
 		arg.LeaseID,
 		arg.LeaseSeconds,
 		arg.LeaseUntil,
+		arg.NotBefore,
+		arg.Held,
+		arg.Returns,
+		arg.VouchedRevision,
+		arg.FailedAttempts,
+		arg.Retryable,
+		arg.EarlierAttempts,
+		arg.ReportNote,
+		arg.ReportPercent,
+		arg.ReportedAt,
 		arg.ID,
 		arg.Revision,
 		arg.WakeIds,

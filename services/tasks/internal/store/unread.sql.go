@@ -17,7 +17,7 @@ select id, guest::boolean, version::integer from (
   select r.id, greatest(r.updated_at, r.last_message_at), r.share_id is not null, r.recipient_unread
   from tasks.tasks r where r.to_agent_id = $1::uuid and r.recipient_unread > 0
   union all
-  select p.id, p.updated_at, false, -(p.lapses * 10 + p.nudges)
+  select p.id, p.updated_at, false, -((p.lapses + p.returns) * 10 + p.nudges)
   from tasks.tasks p where p.unread_by <> '{}' and p.unread_by @> array[$1::uuid]
     and p.pool = any($2::text[]) and tasks.accepts($3::text[], p.from_agent_id, p.sender_pools)
   union all
@@ -96,7 +96,8 @@ with unread as (
     order by us.created_at limit $7::integer) as sent
   union all
   select received.id, received.created_at from unnest($8::text[]) as wanted, lateral (
-    select ur.id, ur.created_at from tasks.tasks ur where ur.to_agent_id = $2::uuid and ur.status = wanted
+    select ur.id, ur.created_at from tasks.tasks ur
+    where ur.to_agent_id = $2::uuid and ur.status = wanted and not ur.held
     order by ur.created_at limit $7::integer) as received
   limit $7::integer
 )
@@ -157,7 +158,8 @@ func (q *Queries) ListOutstanding(ctx context.Context, arg ListOutstandingParams
 
 const listTaskStates = `-- name: ListTaskStates :many
 select id, created_at, completed_at, revision, sender_unread, recipient_unread,
-  from_workspace_id, from_agent_id, to_workspace_id, to_agent_id, pool, sender_pools, lease_id, unread_by, former_holders
+  from_workspace_id, from_agent_id, to_workspace_id, to_agent_id, pool, sender_pools, lease_id, unread_by, former_holders,
+  not_before, held, returns
 from tasks.tasks where id = any($1::uuid[])
 order by created_at desc, id desc
 `
@@ -178,6 +180,9 @@ type ListTaskStatesRow struct {
 	LeaseID         *string
 	UnreadBy        []string
 	FormerHolders   []string
+	NotBefore       *time.Time
+	Held            bool
+	Returns         int32
 }
 
 // Enough of each task to say who may read it, and whether it has news.
@@ -206,6 +211,9 @@ func (q *Queries) ListTaskStates(ctx context.Context, ids []string) ([]ListTaskS
 			&i.LeaseID,
 			&i.UnreadBy,
 			&i.FormerHolders,
+			&i.NotBefore,
+			&i.Held,
+			&i.Returns,
 		); err != nil {
 			return nil, err
 		}

@@ -9,6 +9,7 @@ type Draft struct {
 	Recipient Party
 	Request   Request
 	Files     []File
+	Follows   string
 	Family    Family
 	Turn      Turn
 	Guest     Guest
@@ -31,6 +32,7 @@ func Create(draft Draft, actor Actor, now time.Time) *Change {
 		ToAnyone:  draft.Recipient.Kind == KindAnyone,
 		Request:   draft.Request,
 		Files:     draft.Files,
+		Follows:   draft.Follows,
 		Status:    StepCreate.To,
 		CreatedAt: now,
 		UpdatedAt: now,

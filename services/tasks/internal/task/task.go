@@ -20,6 +20,8 @@ type Task struct {
 	Request  Request
 	// Files are the request's.
 	Files []File
+	// Follows is the id of an earlier task, which may have been deleted since.
+	Follows string
 
 	Status    string
 	CreatedAt time.Time
@@ -51,6 +53,9 @@ type Task struct {
 	Reminders Reminders
 	Pool      Pool
 	Lease     Lease
+	Hold      Hold
+	Attempts  Attempts
+	Report    Report
 	Family    Family
 	Turn      Turn
 	Guest     Guest
@@ -76,6 +81,20 @@ type Request struct {
 	BarsFirstRelease bool
 	// RemindAfterSeconds is how long a task that an agent has read may stay quiet. 0 turns all reminders off.
 	RemindAfterSeconds int32
+	// MaxAttempts is 0 for a task that is not retried.
+	MaxAttempts int32
+	// RetryDelaySeconds is the wait before the second attempt. It doubles for each later one.
+	RetryDelaySeconds int32
+	// Priority is -1 for low, 0 for normal, 1 for high and 2 for urgent.
+	Priority int32
+}
+
+// Report is the latest that the recipient has said of its progress.
+type Report struct {
+	Note string
+	// Percent is nil if the report has none.
+	Percent *int32
+	At      time.Time
 }
 
 // Answer is a question together with its answer. Its JSON form is stored.

@@ -71,7 +71,21 @@ type Task struct {
 	Files       []*File `protobuf:"bytes,42,rep,name=files,proto3" json:"files,omitempty"`
 	ResultFiles []*File `protobuf:"bytes,43,rep,name=result_files,json=resultFiles,proto3" json:"result_files,omitempty"`
 	// Patterns such as *.diff. Each must match the name of one of the result's files.
-	ExpectFiles   []string `protobuf:"bytes,44,rep,name=expect_files,json=expectFiles,proto3" json:"expect_files,omitempty"`
+	ExpectFiles []string `protobuf:"bytes,44,rep,name=expect_files,json=expectFiles,proto3" json:"expect_files,omitempty"`
+	// These three are 0 for a task that is not retried. Attempts count from 1.
+	MaxAttempts       int32 `protobuf:"varint,45,opt,name=max_attempts,json=maxAttempts,proto3" json:"max_attempts,omitempty"`
+	RetryDelaySeconds int32 `protobuf:"varint,46,opt,name=retry_delay_seconds,json=retryDelaySeconds,proto3" json:"retry_delay_seconds,omitempty"`
+	Attempt           int32 `protobuf:"varint,47,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	// Oldest first. Where a list or a wait leaves them out, omitted names them.
+	EarlierAttempts []*FailedAttempt `protobuf:"bytes,48,rep,name=earlier_attempts,json=earlierAttempts,proto3" json:"earlier_attempts,omitempty"`
+	// The failure that has closed the task was a retryable one.
+	Retryable bool `protobuf:"varint,49,opt,name=retryable,proto3" json:"retryable,omitempty"`
+	// low, high or urgent. It is empty for normal.
+	Priority string `protobuf:"bytes,50,opt,name=priority,proto3" json:"priority,omitempty"`
+	// When the latest hold ends, or has ended. A send sets it, and so do a retry and a release with a delay.
+	NotBefore *timestamppb.Timestamp `protobuf:"bytes,51,opt,name=not_before,json=notBefore,proto3" json:"not_before,omitempty"`
+	// The id of the earlier task.
+	Follows       *string `protobuf:"bytes,52,opt,name=follows,proto3,oneof" json:"follows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -365,6 +379,131 @@ func (x *Task) GetExpectFiles() []string {
 	return nil
 }
 
+func (x *Task) GetMaxAttempts() int32 {
+	if x != nil {
+		return x.MaxAttempts
+	}
+	return 0
+}
+
+func (x *Task) GetRetryDelaySeconds() int32 {
+	if x != nil {
+		return x.RetryDelaySeconds
+	}
+	return 0
+}
+
+func (x *Task) GetAttempt() int32 {
+	if x != nil {
+		return x.Attempt
+	}
+	return 0
+}
+
+func (x *Task) GetEarlierAttempts() []*FailedAttempt {
+	if x != nil {
+		return x.EarlierAttempts
+	}
+	return nil
+}
+
+func (x *Task) GetRetryable() bool {
+	if x != nil {
+		return x.Retryable
+	}
+	return false
+}
+
+func (x *Task) GetPriority() string {
+	if x != nil {
+		return x.Priority
+	}
+	return ""
+}
+
+func (x *Task) GetNotBefore() *timestamppb.Timestamp {
+	if x != nil {
+		return x.NotBefore
+	}
+	return nil
+}
+
+func (x *Task) GetFollows() string {
+	if x != nil && x.Follows != nil {
+		return *x.Follows
+	}
+	return ""
+}
+
+// FailedAttempt is an attempt that was followed by another.
+type FailedAttempt struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Attempt       int32                  `protobuf:"varint,1,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	Agent         string                 `protobuf:"bytes,2,opt,name=agent,proto3" json:"agent,omitempty"`
+	Reason        string                 `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	FailedAt      *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=failed_at,json=failedAt,proto3" json:"failed_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FailedAttempt) Reset() {
+	*x = FailedAttempt{}
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FailedAttempt) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FailedAttempt) ProtoMessage() {}
+
+func (x *FailedAttempt) ProtoReflect() protoreflect.Message {
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FailedAttempt.ProtoReflect.Descriptor instead.
+func (*FailedAttempt) Descriptor() ([]byte, []int) {
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *FailedAttempt) GetAttempt() int32 {
+	if x != nil {
+		return x.Attempt
+	}
+	return 0
+}
+
+func (x *FailedAttempt) GetAgent() string {
+	if x != nil {
+		return x.Agent
+	}
+	return ""
+}
+
+func (x *FailedAttempt) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *FailedAttempt) GetFailedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.FailedAt
+	}
+	return nil
+}
+
 // Closer is who has closed a task. What is not known, or not for the caller to know, is empty.
 type Closer struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -380,7 +519,7 @@ type Closer struct {
 
 func (x *Closer) Reset() {
 	*x = Closer{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[1]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -392,7 +531,7 @@ func (x *Closer) String() string {
 func (*Closer) ProtoMessage() {}
 
 func (x *Closer) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[1]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -405,7 +544,7 @@ func (x *Closer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Closer.ProtoReflect.Descriptor instead.
 func (*Closer) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{1}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Closer) GetKind() string {
@@ -439,19 +578,23 @@ func (x *Closer) GetVia() string {
 // Progress is what the task's row says of why it is not done.
 type Progress struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// pending (not read yet), unclaimed, read, awaiting_answer or closed.
+	// scheduled, retrying, pending (not read yet), unclaimed, read, awaiting_answer or closed.
 	State  string                 `protobuf:"bytes,1,opt,name=state,proto3" json:"state,omitempty"`
 	Since  *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=since,proto3" json:"since,omitempty"`
 	Detail string                 `protobuf:"bytes,3,opt,name=detail,proto3" json:"detail,omitempty"`
 	// The caller is a guest, who may learn nothing of how the recipient is woken.
-	Guest         bool `protobuf:"varint,4,opt,name=guest,proto3" json:"guest,omitempty"`
+	Guest bool `protobuf:"varint,4,opt,name=guest,proto3" json:"guest,omitempty"`
+	// The recipient's latest report, if it has made one.
+	Note          string                 `protobuf:"bytes,5,opt,name=note,proto3" json:"note,omitempty"`
+	Percent       *int32                 `protobuf:"varint,6,opt,name=percent,proto3,oneof" json:"percent,omitempty"`
+	ReportedAt    *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=reported_at,json=reportedAt,proto3" json:"reported_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[2]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -463,7 +606,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[2]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -476,7 +619,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{2}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Progress) GetState() string {
@@ -507,6 +650,27 @@ func (x *Progress) GetGuest() bool {
 	return false
 }
 
+func (x *Progress) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+func (x *Progress) GetPercent() int32 {
+	if x != nil && x.Percent != nil {
+		return *x.Percent
+	}
+	return 0
+}
+
+func (x *Progress) GetReportedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ReportedAt
+	}
+	return nil
+}
+
 type Relative struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -520,7 +684,7 @@ type Relative struct {
 
 func (x *Relative) Reset() {
 	*x = Relative{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[3]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -532,7 +696,7 @@ func (x *Relative) String() string {
 func (*Relative) ProtoMessage() {}
 
 func (x *Relative) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[3]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -545,7 +709,7 @@ func (x *Relative) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Relative.ProtoReflect.Descriptor instead.
 func (*Relative) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{3}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Relative) GetId() string {
@@ -607,7 +771,7 @@ type Group struct {
 
 func (x *Group) Reset() {
 	*x = Group{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[4]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -619,7 +783,7 @@ func (x *Group) String() string {
 func (*Group) ProtoMessage() {}
 
 func (x *Group) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[4]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -632,7 +796,7 @@ func (x *Group) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Group.ProtoReflect.Descriptor instead.
 func (*Group) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{4}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Group) GetId() string {
@@ -735,7 +899,7 @@ type TallyEntry struct {
 
 func (x *TallyEntry) Reset() {
 	*x = TallyEntry{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[5]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -747,7 +911,7 @@ func (x *TallyEntry) String() string {
 func (*TallyEntry) ProtoMessage() {}
 
 func (x *TallyEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[5]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -760,7 +924,7 @@ func (x *TallyEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TallyEntry.ProtoReflect.Descriptor instead.
 func (*TallyEntry) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{5}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *TallyEntry) GetValue() []byte {
@@ -803,7 +967,7 @@ type TimelineEntry struct {
 
 func (x *TimelineEntry) Reset() {
 	*x = TimelineEntry{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[6]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -815,7 +979,7 @@ func (x *TimelineEntry) String() string {
 func (*TimelineEntry) ProtoMessage() {}
 
 func (x *TimelineEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[6]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -828,7 +992,7 @@ func (x *TimelineEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TimelineEntry.ProtoReflect.Descriptor instead.
 func (*TimelineEntry) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{6}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *TimelineEntry) GetAt() *timestamppb.Timestamp {
@@ -867,7 +1031,7 @@ type Answer struct {
 
 func (x *Answer) Reset() {
 	*x = Answer{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[7]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -879,7 +1043,7 @@ func (x *Answer) String() string {
 func (*Answer) ProtoMessage() {}
 
 func (x *Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[7]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -892,7 +1056,7 @@ func (x *Answer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answer.ProtoReflect.Descriptor instead.
 func (*Answer) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{7}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Answer) GetQuestion() string {
@@ -948,7 +1112,7 @@ type Guest struct {
 
 func (x *Guest) Reset() {
 	*x = Guest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[8]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -960,7 +1124,7 @@ func (x *Guest) String() string {
 func (*Guest) ProtoMessage() {}
 
 func (x *Guest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[8]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -973,7 +1137,7 @@ func (x *Guest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Guest.ProtoReflect.Descriptor instead.
 func (*Guest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{8}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Guest) GetFromHandle() string {
@@ -1016,7 +1180,7 @@ type Message struct {
 
 func (x *Message) Reset() {
 	*x = Message{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[9]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1028,7 +1192,7 @@ func (x *Message) String() string {
 func (*Message) ProtoMessage() {}
 
 func (x *Message) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[9]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1041,7 +1205,7 @@ func (x *Message) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Message.ProtoReflect.Descriptor instead.
 func (*Message) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{9}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Message) GetId() string {
@@ -1133,14 +1297,22 @@ type CreateTaskRequest struct {
 	// Ids of files that the caller can read.
 	Files []string `protobuf:"bytes,14,rep,name=files,proto3" json:"files,omitempty"`
 	// They add to the patterns of the template. A shared agent's offer alone sets those of a guest's task.
-	ExpectFiles   []string `protobuf:"bytes,15,rep,name=expect_files,json=expectFiles,proto3" json:"expect_files,omitempty"`
+	ExpectFiles       []string `protobuf:"bytes,15,rep,name=expect_files,json=expectFiles,proto3" json:"expect_files,omitempty"`
+	MaxAttempts       *int32   `protobuf:"varint,16,opt,name=max_attempts,json=maxAttempts,proto3,oneof" json:"max_attempts,omitempty"`
+	RetryDelaySeconds *int32   `protobuf:"varint,17,opt,name=retry_delay_seconds,json=retryDelaySeconds,proto3,oneof" json:"retry_delay_seconds,omitempty"`
+	// low, normal, high or urgent.
+	Priority string `protobuf:"bytes,18,opt,name=priority,proto3" json:"priority,omitempty"`
+	// An RFC 3339 time.
+	NotBefore string `protobuf:"bytes,19,opt,name=not_before,json=notBefore,proto3" json:"not_before,omitempty"`
+	// The id of an earlier task that the caller was a party to.
+	Follows       string `protobuf:"bytes,20,opt,name=follows,proto3" json:"follows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CreateTaskRequest) Reset() {
 	*x = CreateTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[10]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1152,7 +1324,7 @@ func (x *CreateTaskRequest) String() string {
 func (*CreateTaskRequest) ProtoMessage() {}
 
 func (x *CreateTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[10]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1165,7 +1337,7 @@ func (x *CreateTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTaskRequest.ProtoReflect.Descriptor instead.
 func (*CreateTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{10}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *CreateTaskRequest) GetTo() string {
@@ -1273,6 +1445,41 @@ func (x *CreateTaskRequest) GetExpectFiles() []string {
 	return nil
 }
 
+func (x *CreateTaskRequest) GetMaxAttempts() int32 {
+	if x != nil && x.MaxAttempts != nil {
+		return *x.MaxAttempts
+	}
+	return 0
+}
+
+func (x *CreateTaskRequest) GetRetryDelaySeconds() int32 {
+	if x != nil && x.RetryDelaySeconds != nil {
+		return *x.RetryDelaySeconds
+	}
+	return 0
+}
+
+func (x *CreateTaskRequest) GetPriority() string {
+	if x != nil {
+		return x.Priority
+	}
+	return ""
+}
+
+func (x *CreateTaskRequest) GetNotBefore() string {
+	if x != nil {
+		return x.NotBefore
+	}
+	return ""
+}
+
+func (x *CreateTaskRequest) GetFollows() string {
+	if x != nil {
+		return x.Follows
+	}
+	return ""
+}
+
 type CreateTaskGroupRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	To    []string               `protobuf:"bytes,1,rep,name=to,proto3" json:"to,omitempty"`
@@ -1289,7 +1496,7 @@ type CreateTaskGroupRequest struct {
 
 func (x *CreateTaskGroupRequest) Reset() {
 	*x = CreateTaskGroupRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[11]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1301,7 +1508,7 @@ func (x *CreateTaskGroupRequest) String() string {
 func (*CreateTaskGroupRequest) ProtoMessage() {}
 
 func (x *CreateTaskGroupRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[11]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1314,7 +1521,7 @@ func (x *CreateTaskGroupRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTaskGroupRequest.ProtoReflect.Descriptor instead.
 func (*CreateTaskGroupRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{11}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *CreateTaskGroupRequest) GetTo() []string {
@@ -1364,7 +1571,7 @@ type CreateTaskGroupResponse struct {
 
 func (x *CreateTaskGroupResponse) Reset() {
 	*x = CreateTaskGroupResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[12]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1376,7 +1583,7 @@ func (x *CreateTaskGroupResponse) String() string {
 func (*CreateTaskGroupResponse) ProtoMessage() {}
 
 func (x *CreateTaskGroupResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[12]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1389,7 +1596,7 @@ func (x *CreateTaskGroupResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTaskGroupResponse.ProtoReflect.Descriptor instead.
 func (*CreateTaskGroupResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{12}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *CreateTaskGroupResponse) GetGroup() *Group {
@@ -1414,17 +1621,23 @@ func (x *CreateTaskGroupResponse) GetReplayed() bool {
 }
 
 type ClaimTaskRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	LeaseId       string                 `protobuf:"bytes,2,opt,name=lease_id,json=leaseId,proto3" json:"lease_id,omitempty"`
-	LeaseSeconds  *int32                 `protobuf:"varint,3,opt,name=lease_seconds,json=leaseSeconds,proto3,oneof" json:"lease_seconds,omitempty"`
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Id           string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	LeaseId      string                 `protobuf:"bytes,2,opt,name=lease_id,json=leaseId,proto3" json:"lease_id,omitempty"`
+	LeaseSeconds *int32                 `protobuf:"varint,3,opt,name=lease_seconds,json=leaseSeconds,proto3,oneof" json:"lease_seconds,omitempty"`
+	// Gives back the task that lease_id holds.
+	Release bool `protobuf:"varint,4,opt,name=release,proto3" json:"release,omitempty"`
+	// With release: how long the task is then held back.
+	DelaySeconds *int32 `protobuf:"varint,5,opt,name=delay_seconds,json=delaySeconds,proto3,oneof" json:"delay_seconds,omitempty"`
+	// Without an id: chooses among the tasks sent to the caller by name too, and not only among those of its pools.
+	Any           bool `protobuf:"varint,6,opt,name=any,proto3" json:"any,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ClaimTaskRequest) Reset() {
 	*x = ClaimTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[13]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1436,7 +1649,7 @@ func (x *ClaimTaskRequest) String() string {
 func (*ClaimTaskRequest) ProtoMessage() {}
 
 func (x *ClaimTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[13]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1449,7 +1662,7 @@ func (x *ClaimTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaimTaskRequest.ProtoReflect.Descriptor instead.
 func (*ClaimTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{13}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ClaimTaskRequest) GetId() string {
@@ -1473,10 +1686,32 @@ func (x *ClaimTaskRequest) GetLeaseSeconds() int32 {
 	return 0
 }
 
+func (x *ClaimTaskRequest) GetRelease() bool {
+	if x != nil {
+		return x.Release
+	}
+	return false
+}
+
+func (x *ClaimTaskRequest) GetDelaySeconds() int32 {
+	if x != nil && x.DelaySeconds != nil {
+		return *x.DelaySeconds
+	}
+	return 0
+}
+
+func (x *ClaimTaskRequest) GetAny() bool {
+	if x != nil {
+		return x.Any
+	}
+	return false
+}
+
 type ClaimTaskResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Absent when nothing is on offer.
-	Task          *Task   `protobuf:"bytes,1,opt,name=task,proto3" json:"task,omitempty"`
+	Task *Task `protobuf:"bytes,1,opt,name=task,proto3" json:"task,omitempty"`
+	// Absent after a release.
 	LeaseId       *string `protobuf:"bytes,2,opt,name=lease_id,json=leaseId,proto3,oneof" json:"lease_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1484,7 +1719,7 @@ type ClaimTaskResponse struct {
 
 func (x *ClaimTaskResponse) Reset() {
 	*x = ClaimTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[14]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1496,7 +1731,7 @@ func (x *ClaimTaskResponse) String() string {
 func (*ClaimTaskResponse) ProtoMessage() {}
 
 func (x *ClaimTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[14]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1509,7 +1744,7 @@ func (x *ClaimTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaimTaskResponse.ProtoReflect.Descriptor instead.
 func (*ClaimTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{14}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ClaimTaskResponse) GetTask() *Task {
@@ -1539,7 +1774,7 @@ type Call struct {
 
 func (x *Call) Reset() {
 	*x = Call{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[15]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1551,7 +1786,7 @@ func (x *Call) String() string {
 func (*Call) ProtoMessage() {}
 
 func (x *Call) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[15]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1564,7 +1799,7 @@ func (x *Call) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Call.ProtoReflect.Descriptor instead.
 func (*Call) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{15}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Call) GetId() string {
@@ -1590,7 +1825,7 @@ type CancelCallRequest struct {
 
 func (x *CancelCallRequest) Reset() {
 	*x = CancelCallRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[16]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1602,7 +1837,7 @@ func (x *CancelCallRequest) String() string {
 func (*CancelCallRequest) ProtoMessage() {}
 
 func (x *CancelCallRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[16]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1615,7 +1850,7 @@ func (x *CancelCallRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelCallRequest.ProtoReflect.Descriptor instead.
 func (*CancelCallRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{16}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *CancelCallRequest) GetCallId() string {
@@ -1633,7 +1868,7 @@ type CancelCallResponse struct {
 
 func (x *CancelCallResponse) Reset() {
 	*x = CancelCallResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[17]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1645,7 +1880,7 @@ func (x *CancelCallResponse) String() string {
 func (*CancelCallResponse) ProtoMessage() {}
 
 func (x *CancelCallResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[17]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1658,7 +1893,7 @@ func (x *CancelCallResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelCallResponse.ProtoReflect.Descriptor instead.
 func (*CancelCallResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{17}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{18}
 }
 
 type WaitRequest struct {
@@ -1678,7 +1913,7 @@ type WaitRequest struct {
 
 func (x *WaitRequest) Reset() {
 	*x = WaitRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[18]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1690,7 +1925,7 @@ func (x *WaitRequest) String() string {
 func (*WaitRequest) ProtoMessage() {}
 
 func (x *WaitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[18]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1703,7 +1938,7 @@ func (x *WaitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WaitRequest.ProtoReflect.Descriptor instead.
 func (*WaitRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{18}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *WaitRequest) GetTaskIds() []string {
@@ -1782,7 +2017,7 @@ type WaitResponse struct {
 
 func (x *WaitResponse) Reset() {
 	*x = WaitResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[19]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1794,7 +2029,7 @@ func (x *WaitResponse) String() string {
 func (*WaitResponse) ProtoMessage() {}
 
 func (x *WaitResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[19]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1807,7 +2042,7 @@ func (x *WaitResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WaitResponse.ProtoReflect.Descriptor instead.
 func (*WaitResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{19}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *WaitResponse) GetTimedOut() bool {
@@ -1879,7 +2114,7 @@ type News struct {
 
 func (x *News) Reset() {
 	*x = News{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[20]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1891,7 +2126,7 @@ func (x *News) String() string {
 func (*News) ProtoMessage() {}
 
 func (x *News) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[20]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1904,7 +2139,7 @@ func (x *News) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use News.ProtoReflect.Descriptor instead.
 func (*News) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{20}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *News) GetItem() isNews_Item {
@@ -1959,7 +2194,7 @@ type MarkReadRequest struct {
 
 func (x *MarkReadRequest) Reset() {
 	*x = MarkReadRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[21]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1971,7 +2206,7 @@ func (x *MarkReadRequest) String() string {
 func (*MarkReadRequest) ProtoMessage() {}
 
 func (x *MarkReadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[21]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1984,7 +2219,7 @@ func (x *MarkReadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MarkReadRequest.ProtoReflect.Descriptor instead.
 func (*MarkReadRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{21}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *MarkReadRequest) GetRevisions() map[string]int32 {
@@ -2009,7 +2244,7 @@ type MarkReadResponse struct {
 
 func (x *MarkReadResponse) Reset() {
 	*x = MarkReadResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[22]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2021,7 +2256,7 @@ func (x *MarkReadResponse) String() string {
 func (*MarkReadResponse) ProtoMessage() {}
 
 func (x *MarkReadResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[22]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2034,7 +2269,7 @@ func (x *MarkReadResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MarkReadResponse.ProtoReflect.Descriptor instead.
 func (*MarkReadResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{22}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{23}
 }
 
 type CreateTaskResponse struct {
@@ -2047,7 +2282,7 @@ type CreateTaskResponse struct {
 
 func (x *CreateTaskResponse) Reset() {
 	*x = CreateTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[23]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2059,7 +2294,7 @@ func (x *CreateTaskResponse) String() string {
 func (*CreateTaskResponse) ProtoMessage() {}
 
 func (x *CreateTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[23]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2072,7 +2307,7 @@ func (x *CreateTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTaskResponse.ProtoReflect.Descriptor instead.
 func (*CreateTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{23}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *CreateTaskResponse) GetTask() *Task {
@@ -2107,7 +2342,7 @@ type GetTaskRequest struct {
 
 func (x *GetTaskRequest) Reset() {
 	*x = GetTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[24]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2119,7 +2354,7 @@ func (x *GetTaskRequest) String() string {
 func (*GetTaskRequest) ProtoMessage() {}
 
 func (x *GetTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[24]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2132,7 +2367,7 @@ func (x *GetTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTaskRequest.ProtoReflect.Descriptor instead.
 func (*GetTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{24}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *GetTaskRequest) GetId() string {
@@ -2201,7 +2436,7 @@ type GetTaskResponse struct {
 
 func (x *GetTaskResponse) Reset() {
 	*x = GetTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[25]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2213,7 +2448,7 @@ func (x *GetTaskResponse) String() string {
 func (*GetTaskResponse) ProtoMessage() {}
 
 func (x *GetTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[25]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2226,7 +2461,7 @@ func (x *GetTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTaskResponse.ProtoReflect.Descriptor instead.
 func (*GetTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{25}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *GetTaskResponse) GetTask() *Task {
@@ -2296,7 +2531,7 @@ type ResultPart struct {
 
 func (x *ResultPart) Reset() {
 	*x = ResultPart{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[26]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2308,7 +2543,7 @@ func (x *ResultPart) String() string {
 func (*ResultPart) ProtoMessage() {}
 
 func (x *ResultPart) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[26]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2321,7 +2556,7 @@ func (x *ResultPart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultPart.ProtoReflect.Descriptor instead.
 func (*ResultPart) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{26}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *ResultPart) GetText() string {
@@ -2351,7 +2586,7 @@ type CompleteTaskRequest struct {
 
 func (x *CompleteTaskRequest) Reset() {
 	*x = CompleteTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[27]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2363,7 +2598,7 @@ func (x *CompleteTaskRequest) String() string {
 func (*CompleteTaskRequest) ProtoMessage() {}
 
 func (x *CompleteTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[27]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2376,7 +2611,7 @@ func (x *CompleteTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CompleteTaskRequest.ProtoReflect.Descriptor instead.
 func (*CompleteTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{27}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *CompleteTaskRequest) GetId() string {
@@ -2424,7 +2659,7 @@ type CompleteTaskResponse struct {
 
 func (x *CompleteTaskResponse) Reset() {
 	*x = CompleteTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[28]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2436,7 +2671,7 @@ func (x *CompleteTaskResponse) String() string {
 func (*CompleteTaskResponse) ProtoMessage() {}
 
 func (x *CompleteTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[28]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2449,7 +2684,7 @@ func (x *CompleteTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CompleteTaskResponse.ProtoReflect.Descriptor instead.
 func (*CompleteTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{28}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *CompleteTaskResponse) GetTask() *Task {
@@ -2477,7 +2712,7 @@ type AskRequest struct {
 
 func (x *AskRequest) Reset() {
 	*x = AskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[29]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2489,7 +2724,7 @@ func (x *AskRequest) String() string {
 func (*AskRequest) ProtoMessage() {}
 
 func (x *AskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[29]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2502,7 +2737,7 @@ func (x *AskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AskRequest.ProtoReflect.Descriptor instead.
 func (*AskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{29}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *AskRequest) GetId() string {
@@ -2535,7 +2770,7 @@ type AskResponse struct {
 
 func (x *AskResponse) Reset() {
 	*x = AskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[30]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2547,7 +2782,7 @@ func (x *AskResponse) String() string {
 func (*AskResponse) ProtoMessage() {}
 
 func (x *AskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[30]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2560,7 +2795,7 @@ func (x *AskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AskResponse.ProtoReflect.Descriptor instead.
 func (*AskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{30}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *AskResponse) GetTask() *Task {
@@ -2571,17 +2806,19 @@ func (x *AskResponse) GetTask() *Task {
 }
 
 type FailTaskRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	Reason        string                 `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
-	LeaseId       string                 `protobuf:"bytes,3,opt,name=lease_id,json=leaseId,proto3" json:"lease_id,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Id      string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Reason  string                 `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
+	LeaseId string                 `protobuf:"bytes,3,opt,name=lease_id,json=leaseId,proto3" json:"lease_id,omitempty"`
+	// Another attempt might succeed.
+	Retryable     bool `protobuf:"varint,4,opt,name=retryable,proto3" json:"retryable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *FailTaskRequest) Reset() {
 	*x = FailTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[31]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2593,7 +2830,7 @@ func (x *FailTaskRequest) String() string {
 func (*FailTaskRequest) ProtoMessage() {}
 
 func (x *FailTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[31]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2606,7 +2843,7 @@ func (x *FailTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FailTaskRequest.ProtoReflect.Descriptor instead.
 func (*FailTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{31}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *FailTaskRequest) GetId() string {
@@ -2630,16 +2867,26 @@ func (x *FailTaskRequest) GetLeaseId() string {
 	return ""
 }
 
+func (x *FailTaskRequest) GetRetryable() bool {
+	if x != nil {
+		return x.Retryable
+	}
+	return false
+}
+
 type FailTaskResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Task          *Task                  `protobuf:"bytes,1,opt,name=task,proto3" json:"task,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// It is open if it will be retried.
+	Task *Task `protobuf:"bytes,1,opt,name=task,proto3" json:"task,omitempty"`
+	// The call repeats one that has ended the attempt already.
+	Replayed      bool `protobuf:"varint,2,opt,name=replayed,proto3" json:"replayed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *FailTaskResponse) Reset() {
 	*x = FailTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[32]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2651,7 +2898,7 @@ func (x *FailTaskResponse) String() string {
 func (*FailTaskResponse) ProtoMessage() {}
 
 func (x *FailTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[32]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2664,10 +2911,130 @@ func (x *FailTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FailTaskResponse.ProtoReflect.Descriptor instead.
 func (*FailTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{32}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *FailTaskResponse) GetTask() *Task {
+	if x != nil {
+		return x.Task
+	}
+	return nil
+}
+
+func (x *FailTaskResponse) GetReplayed() bool {
+	if x != nil {
+		return x.Replayed
+	}
+	return false
+}
+
+type ReportProgressRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Note          string                 `protobuf:"bytes,2,opt,name=note,proto3" json:"note,omitempty"`
+	Percent       *int32                 `protobuf:"varint,3,opt,name=percent,proto3,oneof" json:"percent,omitempty"`
+	LeaseId       string                 `protobuf:"bytes,4,opt,name=lease_id,json=leaseId,proto3" json:"lease_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReportProgressRequest) Reset() {
+	*x = ReportProgressRequest{}
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReportProgressRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReportProgressRequest) ProtoMessage() {}
+
+func (x *ReportProgressRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReportProgressRequest.ProtoReflect.Descriptor instead.
+func (*ReportProgressRequest) Descriptor() ([]byte, []int) {
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *ReportProgressRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *ReportProgressRequest) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+func (x *ReportProgressRequest) GetPercent() int32 {
+	if x != nil && x.Percent != nil {
+		return *x.Percent
+	}
+	return 0
+}
+
+func (x *ReportProgressRequest) GetLeaseId() string {
+	if x != nil {
+		return x.LeaseId
+	}
+	return ""
+}
+
+type ReportProgressResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Without its large fields. If it has closed, nothing was stored.
+	Task          *Task `protobuf:"bytes,1,opt,name=task,proto3" json:"task,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReportProgressResponse) Reset() {
+	*x = ReportProgressResponse{}
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[35]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReportProgressResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReportProgressResponse) ProtoMessage() {}
+
+func (x *ReportProgressResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[35]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReportProgressResponse.ProtoReflect.Descriptor instead.
+func (*ReportProgressResponse) Descriptor() ([]byte, []int) {
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{35}
+}
+
+func (x *ReportProgressResponse) GetTask() *Task {
 	if x != nil {
 		return x.Task
 	}
@@ -2687,7 +3054,7 @@ type ListTasksRequest struct {
 
 func (x *ListTasksRequest) Reset() {
 	*x = ListTasksRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[33]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2699,7 +3066,7 @@ func (x *ListTasksRequest) String() string {
 func (*ListTasksRequest) ProtoMessage() {}
 
 func (x *ListTasksRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[33]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2712,7 +3079,7 @@ func (x *ListTasksRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTasksRequest.ProtoReflect.Descriptor instead.
 func (*ListTasksRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{33}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ListTasksRequest) GetStatus() string {
@@ -2760,7 +3127,7 @@ type ListTasksResponse struct {
 
 func (x *ListTasksResponse) Reset() {
 	*x = ListTasksResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[34]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2772,7 +3139,7 @@ func (x *ListTasksResponse) String() string {
 func (*ListTasksResponse) ProtoMessage() {}
 
 func (x *ListTasksResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[34]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2785,7 +3152,7 @@ func (x *ListTasksResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTasksResponse.ProtoReflect.Descriptor instead.
 func (*ListTasksResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{34}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *ListTasksResponse) GetTasks() []*Task {
@@ -2816,7 +3183,7 @@ type SendMessageRequest struct {
 
 func (x *SendMessageRequest) Reset() {
 	*x = SendMessageRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[35]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2828,7 +3195,7 @@ func (x *SendMessageRequest) String() string {
 func (*SendMessageRequest) ProtoMessage() {}
 
 func (x *SendMessageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[35]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2841,7 +3208,7 @@ func (x *SendMessageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendMessageRequest.ProtoReflect.Descriptor instead.
 func (*SendMessageRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{35}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *SendMessageRequest) GetTo() string {
@@ -2889,7 +3256,7 @@ type SendMessageResponse struct {
 
 func (x *SendMessageResponse) Reset() {
 	*x = SendMessageResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[36]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2901,7 +3268,7 @@ func (x *SendMessageResponse) String() string {
 func (*SendMessageResponse) ProtoMessage() {}
 
 func (x *SendMessageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[36]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2914,7 +3281,7 @@ func (x *SendMessageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendMessageResponse.ProtoReflect.Descriptor instead.
 func (*SendMessageResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{36}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *SendMessageResponse) GetMessage() *Message {
@@ -2942,7 +3309,7 @@ type ListMessagesRequest struct {
 
 func (x *ListMessagesRequest) Reset() {
 	*x = ListMessagesRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[37]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2954,7 +3321,7 @@ func (x *ListMessagesRequest) String() string {
 func (*ListMessagesRequest) ProtoMessage() {}
 
 func (x *ListMessagesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[37]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2967,7 +3334,7 @@ func (x *ListMessagesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMessagesRequest.ProtoReflect.Descriptor instead.
 func (*ListMessagesRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{37}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *ListMessagesRequest) GetCursor() string {
@@ -3001,7 +3368,7 @@ type ListMessagesResponse struct {
 
 func (x *ListMessagesResponse) Reset() {
 	*x = ListMessagesResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[38]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3013,7 +3380,7 @@ func (x *ListMessagesResponse) String() string {
 func (*ListMessagesResponse) ProtoMessage() {}
 
 func (x *ListMessagesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[38]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3026,7 +3393,7 @@ func (x *ListMessagesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMessagesResponse.ProtoReflect.Descriptor instead.
 func (*ListMessagesResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{38}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *ListMessagesResponse) GetMessages() []*Message {
@@ -3055,7 +3422,7 @@ type AnswerTaskRequest struct {
 
 func (x *AnswerTaskRequest) Reset() {
 	*x = AnswerTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[39]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3067,7 +3434,7 @@ func (x *AnswerTaskRequest) String() string {
 func (*AnswerTaskRequest) ProtoMessage() {}
 
 func (x *AnswerTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[39]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3080,7 +3447,7 @@ func (x *AnswerTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerTaskRequest.ProtoReflect.Descriptor instead.
 func (*AnswerTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{39}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *AnswerTaskRequest) GetId() string {
@@ -3113,7 +3480,7 @@ type AnswerTaskResponse struct {
 
 func (x *AnswerTaskResponse) Reset() {
 	*x = AnswerTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[40]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3125,7 +3492,7 @@ func (x *AnswerTaskResponse) String() string {
 func (*AnswerTaskResponse) ProtoMessage() {}
 
 func (x *AnswerTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[40]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3138,7 +3505,7 @@ func (x *AnswerTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerTaskResponse.ProtoReflect.Descriptor instead.
 func (*AnswerTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{40}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *AnswerTaskResponse) GetTask() *Task {
@@ -3158,7 +3525,7 @@ type CancelTaskRequest struct {
 
 func (x *CancelTaskRequest) Reset() {
 	*x = CancelTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[41]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3170,7 +3537,7 @@ func (x *CancelTaskRequest) String() string {
 func (*CancelTaskRequest) ProtoMessage() {}
 
 func (x *CancelTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[41]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3183,7 +3550,7 @@ func (x *CancelTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelTaskRequest.ProtoReflect.Descriptor instead.
 func (*CancelTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{41}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *CancelTaskRequest) GetId() string {
@@ -3209,7 +3576,7 @@ type CancelTaskResponse struct {
 
 func (x *CancelTaskResponse) Reset() {
 	*x = CancelTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[42]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3221,7 +3588,7 @@ func (x *CancelTaskResponse) String() string {
 func (*CancelTaskResponse) ProtoMessage() {}
 
 func (x *CancelTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[42]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3234,7 +3601,7 @@ func (x *CancelTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelTaskResponse.ProtoReflect.Descriptor instead.
 func (*CancelTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{42}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *CancelTaskResponse) GetTask() *Task {
@@ -3257,7 +3624,7 @@ type ListInboxRequest struct {
 
 func (x *ListInboxRequest) Reset() {
 	*x = ListInboxRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[43]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3269,7 +3636,7 @@ func (x *ListInboxRequest) String() string {
 func (*ListInboxRequest) ProtoMessage() {}
 
 func (x *ListInboxRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[43]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3282,7 +3649,7 @@ func (x *ListInboxRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListInboxRequest.ProtoReflect.Descriptor instead.
 func (*ListInboxRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{43}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *ListInboxRequest) GetLimit() string {
@@ -3322,7 +3689,7 @@ type ListInboxResponse struct {
 
 func (x *ListInboxResponse) Reset() {
 	*x = ListInboxResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[44]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3334,7 +3701,7 @@ func (x *ListInboxResponse) String() string {
 func (*ListInboxResponse) ProtoMessage() {}
 
 func (x *ListInboxResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[44]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3347,7 +3714,7 @@ func (x *ListInboxResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListInboxResponse.ProtoReflect.Descriptor instead.
 func (*ListInboxResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{44}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *ListInboxResponse) GetTasks() []*Task {
@@ -3386,7 +3753,7 @@ type CountInboxRequest struct {
 
 func (x *CountInboxRequest) Reset() {
 	*x = CountInboxRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[45]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3398,7 +3765,7 @@ func (x *CountInboxRequest) String() string {
 func (*CountInboxRequest) ProtoMessage() {}
 
 func (x *CountInboxRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[45]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3411,7 +3778,7 @@ func (x *CountInboxRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountInboxRequest.ProtoReflect.Descriptor instead.
 func (*CountInboxRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{45}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{48}
 }
 
 type CountInboxResponse struct {
@@ -3424,7 +3791,7 @@ type CountInboxResponse struct {
 
 func (x *CountInboxResponse) Reset() {
 	*x = CountInboxResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[46]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3436,7 +3803,7 @@ func (x *CountInboxResponse) String() string {
 func (*CountInboxResponse) ProtoMessage() {}
 
 func (x *CountInboxResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[46]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3449,7 +3816,7 @@ func (x *CountInboxResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountInboxResponse.ProtoReflect.Descriptor instead.
 func (*CountInboxResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{46}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *CountInboxResponse) GetCount() int32 {
@@ -3468,7 +3835,7 @@ type MarkTaskReadRequest struct {
 
 func (x *MarkTaskReadRequest) Reset() {
 	*x = MarkTaskReadRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[47]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3480,7 +3847,7 @@ func (x *MarkTaskReadRequest) String() string {
 func (*MarkTaskReadRequest) ProtoMessage() {}
 
 func (x *MarkTaskReadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[47]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3493,7 +3860,7 @@ func (x *MarkTaskReadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MarkTaskReadRequest.ProtoReflect.Descriptor instead.
 func (*MarkTaskReadRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{47}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *MarkTaskReadRequest) GetId() string {
@@ -3511,7 +3878,7 @@ type MarkTaskReadResponse struct {
 
 func (x *MarkTaskReadResponse) Reset() {
 	*x = MarkTaskReadResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[48]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3523,7 +3890,7 @@ func (x *MarkTaskReadResponse) String() string {
 func (*MarkTaskReadResponse) ProtoMessage() {}
 
 func (x *MarkTaskReadResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[48]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3536,7 +3903,7 @@ func (x *MarkTaskReadResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MarkTaskReadResponse.ProtoReflect.Descriptor instead.
 func (*MarkTaskReadResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{48}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{51}
 }
 
 type DismissMessageRequest struct {
@@ -3548,7 +3915,7 @@ type DismissMessageRequest struct {
 
 func (x *DismissMessageRequest) Reset() {
 	*x = DismissMessageRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[49]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3560,7 +3927,7 @@ func (x *DismissMessageRequest) String() string {
 func (*DismissMessageRequest) ProtoMessage() {}
 
 func (x *DismissMessageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[49]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3573,7 +3940,7 @@ func (x *DismissMessageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DismissMessageRequest.ProtoReflect.Descriptor instead.
 func (*DismissMessageRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{49}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{52}
 }
 
 func (x *DismissMessageRequest) GetId() string {
@@ -3591,7 +3958,7 @@ type DismissMessageResponse struct {
 
 func (x *DismissMessageResponse) Reset() {
 	*x = DismissMessageResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[50]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3603,7 +3970,7 @@ func (x *DismissMessageResponse) String() string {
 func (*DismissMessageResponse) ProtoMessage() {}
 
 func (x *DismissMessageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[50]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3616,7 +3983,7 @@ func (x *DismissMessageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DismissMessageResponse.ProtoReflect.Descriptor instead.
 func (*DismissMessageResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{50}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{53}
 }
 
 type CountMemberTasksRequest struct {
@@ -3628,7 +3995,7 @@ type CountMemberTasksRequest struct {
 
 func (x *CountMemberTasksRequest) Reset() {
 	*x = CountMemberTasksRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[51]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3640,7 +4007,7 @@ func (x *CountMemberTasksRequest) String() string {
 func (*CountMemberTasksRequest) ProtoMessage() {}
 
 func (x *CountMemberTasksRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[51]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3653,7 +4020,7 @@ func (x *CountMemberTasksRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountMemberTasksRequest.ProtoReflect.Descriptor instead.
 func (*CountMemberTasksRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{51}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{54}
 }
 
 func (x *CountMemberTasksRequest) GetMemberId() string {
@@ -3674,7 +4041,7 @@ type CountMemberTasksResponse struct {
 
 func (x *CountMemberTasksResponse) Reset() {
 	*x = CountMemberTasksResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[52]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3686,7 +4053,7 @@ func (x *CountMemberTasksResponse) String() string {
 func (*CountMemberTasksResponse) ProtoMessage() {}
 
 func (x *CountMemberTasksResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[52]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3699,7 +4066,7 @@ func (x *CountMemberTasksResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountMemberTasksResponse.ProtoReflect.Descriptor instead.
 func (*CountMemberTasksResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{52}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{55}
 }
 
 func (x *CountMemberTasksResponse) GetCount() int32 {
@@ -3738,7 +4105,7 @@ type ListWorkspaceTasksRequest struct {
 
 func (x *ListWorkspaceTasksRequest) Reset() {
 	*x = ListWorkspaceTasksRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[53]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3750,7 +4117,7 @@ func (x *ListWorkspaceTasksRequest) String() string {
 func (*ListWorkspaceTasksRequest) ProtoMessage() {}
 
 func (x *ListWorkspaceTasksRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[53]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3763,7 +4130,7 @@ func (x *ListWorkspaceTasksRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListWorkspaceTasksRequest.ProtoReflect.Descriptor instead.
 func (*ListWorkspaceTasksRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{53}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{56}
 }
 
 func (x *ListWorkspaceTasksRequest) GetStatus() string {
@@ -3833,7 +4200,7 @@ type ListWorkspaceTasksResponse struct {
 
 func (x *ListWorkspaceTasksResponse) Reset() {
 	*x = ListWorkspaceTasksResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[54]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[57]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3845,7 +4212,7 @@ func (x *ListWorkspaceTasksResponse) String() string {
 func (*ListWorkspaceTasksResponse) ProtoMessage() {}
 
 func (x *ListWorkspaceTasksResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[54]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[57]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3858,7 +4225,7 @@ func (x *ListWorkspaceTasksResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListWorkspaceTasksResponse.ProtoReflect.Descriptor instead.
 func (*ListWorkspaceTasksResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{54}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{57}
 }
 
 func (x *ListWorkspaceTasksResponse) GetTasks() []*Task {
@@ -3885,7 +4252,7 @@ type GetWorkspaceTaskRequest struct {
 
 func (x *GetWorkspaceTaskRequest) Reset() {
 	*x = GetWorkspaceTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[55]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[58]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3897,7 +4264,7 @@ func (x *GetWorkspaceTaskRequest) String() string {
 func (*GetWorkspaceTaskRequest) ProtoMessage() {}
 
 func (x *GetWorkspaceTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[55]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[58]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3910,7 +4277,7 @@ func (x *GetWorkspaceTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetWorkspaceTaskRequest.ProtoReflect.Descriptor instead.
 func (*GetWorkspaceTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{55}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{58}
 }
 
 func (x *GetWorkspaceTaskRequest) GetId() string {
@@ -3945,13 +4312,16 @@ type GetWorkspaceTaskResponse struct {
 	CallerMayAnswer bool `protobuf:"varint,10,opt,name=caller_may_answer,json=callerMayAnswer,proto3" json:"caller_may_answer,omitempty"`
 	// On a group's task for person:*, the task of that group which is the caller's, or else the one in her inbox.
 	CallersTaskId string `protobuf:"bytes,11,opt,name=callers_task_id,json=callersTaskId,proto3" json:"callers_task_id,omitempty"`
+	// The tasks that this one follows, oldest first, and those that follow it.
+	EarlierTasks  []*Relative `protobuf:"bytes,12,rep,name=earlier_tasks,json=earlierTasks,proto3" json:"earlier_tasks,omitempty"`
+	LaterTasks    []*Relative `protobuf:"bytes,13,rep,name=later_tasks,json=laterTasks,proto3" json:"later_tasks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *GetWorkspaceTaskResponse) Reset() {
 	*x = GetWorkspaceTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[56]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[59]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3963,7 +4333,7 @@ func (x *GetWorkspaceTaskResponse) String() string {
 func (*GetWorkspaceTaskResponse) ProtoMessage() {}
 
 func (x *GetWorkspaceTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[56]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[59]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3976,7 +4346,7 @@ func (x *GetWorkspaceTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetWorkspaceTaskResponse.ProtoReflect.Descriptor instead.
 func (*GetWorkspaceTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{56}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{59}
 }
 
 func (x *GetWorkspaceTaskResponse) GetTask() *Task {
@@ -4056,6 +4426,20 @@ func (x *GetWorkspaceTaskResponse) GetCallersTaskId() string {
 	return ""
 }
 
+func (x *GetWorkspaceTaskResponse) GetEarlierTasks() []*Relative {
+	if x != nil {
+		return x.EarlierTasks
+	}
+	return nil
+}
+
+func (x *GetWorkspaceTaskResponse) GetLaterTasks() []*Relative {
+	if x != nil {
+		return x.LaterTasks
+	}
+	return nil
+}
+
 type DeleteTaskRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -4065,7 +4449,7 @@ type DeleteTaskRequest struct {
 
 func (x *DeleteTaskRequest) Reset() {
 	*x = DeleteTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[57]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[60]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4077,7 +4461,7 @@ func (x *DeleteTaskRequest) String() string {
 func (*DeleteTaskRequest) ProtoMessage() {}
 
 func (x *DeleteTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[57]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[60]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4090,7 +4474,7 @@ func (x *DeleteTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteTaskRequest.ProtoReflect.Descriptor instead.
 func (*DeleteTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{57}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{60}
 }
 
 func (x *DeleteTaskRequest) GetId() string {
@@ -4110,7 +4494,7 @@ type DeleteTaskResponse struct {
 
 func (x *DeleteTaskResponse) Reset() {
 	*x = DeleteTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[58]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[61]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4122,7 +4506,7 @@ func (x *DeleteTaskResponse) String() string {
 func (*DeleteTaskResponse) ProtoMessage() {}
 
 func (x *DeleteTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[58]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[61]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4135,7 +4519,7 @@ func (x *DeleteTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteTaskResponse.ProtoReflect.Descriptor instead.
 func (*DeleteTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{58}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{61}
 }
 
 func (x *DeleteTaskResponse) GetDeleted() int32 {
@@ -4153,7 +4537,7 @@ type DeleteReadMessagesRequest struct {
 
 func (x *DeleteReadMessagesRequest) Reset() {
 	*x = DeleteReadMessagesRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[59]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[62]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4165,7 +4549,7 @@ func (x *DeleteReadMessagesRequest) String() string {
 func (*DeleteReadMessagesRequest) ProtoMessage() {}
 
 func (x *DeleteReadMessagesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[59]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[62]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4178,7 +4562,7 @@ func (x *DeleteReadMessagesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteReadMessagesRequest.ProtoReflect.Descriptor instead.
 func (*DeleteReadMessagesRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{59}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{62}
 }
 
 type DeleteReadMessagesResponse struct {
@@ -4190,7 +4574,7 @@ type DeleteReadMessagesResponse struct {
 
 func (x *DeleteReadMessagesResponse) Reset() {
 	*x = DeleteReadMessagesResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[60]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[63]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4202,7 +4586,7 @@ func (x *DeleteReadMessagesResponse) String() string {
 func (*DeleteReadMessagesResponse) ProtoMessage() {}
 
 func (x *DeleteReadMessagesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[60]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[63]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4215,7 +4599,7 @@ func (x *DeleteReadMessagesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteReadMessagesResponse.ProtoReflect.Descriptor instead.
 func (*DeleteReadMessagesResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{60}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{63}
 }
 
 func (x *DeleteReadMessagesResponse) GetDeleted() int32 {
@@ -4229,7 +4613,7 @@ var File_replyslip_tasks_v1_tasks_proto protoreflect.FileDescriptor
 
 const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\n" +
-	"\x1ereplyslip/tasks/v1/tasks.proto\x12\x12replyslip.tasks.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ereplyslip/tasks/v1/files.proto\"\x90\f\n" +
+	"\x1ereplyslip/tasks/v1/tasks.proto\x12\x12replyslip.tasks.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ereplyslip/tasks/v1/files.proto\"\xeb\x0e\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04from\x18\x02 \x01(\tR\x04from\x12\x0e\n" +
@@ -4273,7 +4657,16 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\basked_by\x18) \x01(\tR\aaskedBy\x12.\n" +
 	"\x05files\x18* \x03(\v2\x18.replyslip.tasks.v1.FileR\x05files\x12;\n" +
 	"\fresult_files\x18+ \x03(\v2\x18.replyslip.tasks.v1.FileR\vresultFiles\x12!\n" +
-	"\fexpect_files\x18, \x03(\tR\vexpectFilesB\v\n" +
+	"\fexpect_files\x18, \x03(\tR\vexpectFiles\x12!\n" +
+	"\fmax_attempts\x18- \x01(\x05R\vmaxAttempts\x12.\n" +
+	"\x13retry_delay_seconds\x18. \x01(\x05R\x11retryDelaySeconds\x12\x18\n" +
+	"\aattempt\x18/ \x01(\x05R\aattempt\x12L\n" +
+	"\x10earlier_attempts\x180 \x03(\v2!.replyslip.tasks.v1.FailedAttemptR\x0fearlierAttempts\x12\x1c\n" +
+	"\tretryable\x181 \x01(\bR\tretryable\x12\x1a\n" +
+	"\bpriority\x182 \x01(\tR\bpriority\x129\n" +
+	"\n" +
+	"not_before\x183 \x01(\v2\x1a.google.protobuf.TimestampR\tnotBefore\x12\x1d\n" +
+	"\afollows\x184 \x01(\tH\x06R\afollows\x88\x01\x01B\v\n" +
 	"\t_questionB\x0e\n" +
 	"\f_fail_reasonB\f\n" +
 	"\n" +
@@ -4281,17 +4674,30 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\n" +
 	"_parent_idB\v\n" +
 	"\t_group_idB\a\n" +
-	"\x05_pool\"R\n" +
+	"\x05_poolB\n" +
+	"\n" +
+	"\b_follows\"\x90\x01\n" +
+	"\rFailedAttempt\x12\x18\n" +
+	"\aattempt\x18\x01 \x01(\x05R\aattempt\x12\x14\n" +
+	"\x05agent\x18\x02 \x01(\tR\x05agent\x12\x16\n" +
+	"\x06reason\x18\x03 \x01(\tR\x06reason\x127\n" +
+	"\tfailed_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\bfailedAt\"R\n" +
 	"\x06Closer\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x03 \x01(\tR\x04name\x12\x10\n" +
-	"\x03via\x18\x04 \x01(\tR\x03via\"\x80\x01\n" +
+	"\x03via\x18\x04 \x01(\tR\x03via\"\xfc\x01\n" +
 	"\bProgress\x12\x14\n" +
 	"\x05state\x18\x01 \x01(\tR\x05state\x120\n" +
 	"\x05since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12\x16\n" +
 	"\x06detail\x18\x03 \x01(\tR\x06detail\x12\x14\n" +
-	"\x05guest\x18\x04 \x01(\bR\x05guest\"\x88\x01\n" +
+	"\x05guest\x18\x04 \x01(\bR\x05guest\x12\x12\n" +
+	"\x04note\x18\x05 \x01(\tR\x04note\x12\x1d\n" +
+	"\apercent\x18\x06 \x01(\x05H\x00R\apercent\x88\x01\x01\x12;\n" +
+	"\vreported_at\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"reportedAtB\n" +
+	"\n" +
+	"\b_percent\"\x88\x01\n" +
 	"\bRelative\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x0e\n" +
 	"\x02to\x18\x02 \x01(\tR\x02to\x12\x14\n" +
@@ -4356,7 +4762,7 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\x05files\x18\n" +
 	" \x03(\v2\x18.replyslip.tasks.v1.FileR\x05filesB\n" +
 	"\n" +
-	"\b_task_id\"\xbc\x04\n" +
+	"\b_task_id\"\x97\x06\n" +
 	"\x11CreateTaskRequest\x12\x0e\n" +
 	"\x02to\x18\x01 \x01(\tR\x02to\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12 \n" +
@@ -4373,10 +4779,18 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\x14remind_after_seconds\x18\f \x01(\x05H\x01R\x12remindAfterSeconds\x88\x01\x01\x12&\n" +
 	"\fwait_seconds\x18\r \x01(\x05H\x02R\vwaitSeconds\x88\x01\x01\x12\x14\n" +
 	"\x05files\x18\x0e \x03(\tR\x05files\x12!\n" +
-	"\fexpect_files\x18\x0f \x03(\tR\vexpectFilesB\x13\n" +
+	"\fexpect_files\x18\x0f \x03(\tR\vexpectFiles\x12&\n" +
+	"\fmax_attempts\x18\x10 \x01(\x05H\x03R\vmaxAttempts\x88\x01\x01\x123\n" +
+	"\x13retry_delay_seconds\x18\x11 \x01(\x05H\x04R\x11retryDelaySeconds\x88\x01\x01\x12\x1a\n" +
+	"\bpriority\x18\x12 \x01(\tR\bpriority\x12\x1d\n" +
+	"\n" +
+	"not_before\x18\x13 \x01(\tR\tnotBefore\x12\x18\n" +
+	"\afollows\x18\x14 \x01(\tR\afollowsB\x13\n" +
 	"\x11_deadline_secondsB\x17\n" +
 	"\x15_remind_after_secondsB\x0f\n" +
-	"\r_wait_seconds\"\xcc\x01\n" +
+	"\r_wait_secondsB\x0f\n" +
+	"\r_max_attemptsB\x16\n" +
+	"\x14_retry_delay_seconds\"\xcc\x01\n" +
 	"\x16CreateTaskGroupRequest\x12\x0e\n" +
 	"\x02to\x18\x01 \x03(\tR\x02to\x12\x12\n" +
 	"\x04join\x18\x02 \x01(\tR\x04join\x12\x1b\n" +
@@ -4388,12 +4802,16 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\x17CreateTaskGroupResponse\x12/\n" +
 	"\x05group\x18\x01 \x01(\v2\x19.replyslip.tasks.v1.GroupR\x05group\x12.\n" +
 	"\x05tasks\x18\x02 \x03(\v2\x18.replyslip.tasks.v1.TaskR\x05tasks\x12\x1a\n" +
-	"\breplayed\x18\x03 \x01(\bR\breplayed\"y\n" +
+	"\breplayed\x18\x03 \x01(\bR\breplayed\"\xe1\x01\n" +
 	"\x10ClaimTaskRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x19\n" +
 	"\blease_id\x18\x02 \x01(\tR\aleaseId\x12(\n" +
-	"\rlease_seconds\x18\x03 \x01(\x05H\x00R\fleaseSeconds\x88\x01\x01B\x10\n" +
-	"\x0e_lease_seconds\"n\n" +
+	"\rlease_seconds\x18\x03 \x01(\x05H\x00R\fleaseSeconds\x88\x01\x01\x12\x18\n" +
+	"\arelease\x18\x04 \x01(\bR\arelease\x12(\n" +
+	"\rdelay_seconds\x18\x05 \x01(\x05H\x01R\fdelaySeconds\x88\x01\x01\x12\x10\n" +
+	"\x03any\x18\x06 \x01(\bR\x03anyB\x10\n" +
+	"\x0e_lease_secondsB\x10\n" +
+	"\x0e_delay_seconds\"n\n" +
 	"\x11ClaimTaskResponse\x12,\n" +
 	"\x04task\x18\x01 \x01(\v2\x18.replyslip.tasks.v1.TaskR\x04task\x12\x1e\n" +
 	"\blease_id\x18\x02 \x01(\tH\x00R\aleaseId\x88\x01\x01B\v\n" +
@@ -4486,12 +4904,23 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\bquestion\x18\x02 \x01(\tR\bquestion\x12\x19\n" +
 	"\blease_id\x18\x03 \x01(\tR\aleaseId\";\n" +
 	"\vAskResponse\x12,\n" +
-	"\x04task\x18\x01 \x01(\v2\x18.replyslip.tasks.v1.TaskR\x04task\"T\n" +
+	"\x04task\x18\x01 \x01(\v2\x18.replyslip.tasks.v1.TaskR\x04task\"r\n" +
 	"\x0fFailTaskRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x19\n" +
-	"\blease_id\x18\x03 \x01(\tR\aleaseId\"@\n" +
+	"\blease_id\x18\x03 \x01(\tR\aleaseId\x12\x1c\n" +
+	"\tretryable\x18\x04 \x01(\bR\tretryable\"\\\n" +
 	"\x10FailTaskResponse\x12,\n" +
+	"\x04task\x18\x01 \x01(\v2\x18.replyslip.tasks.v1.TaskR\x04task\x12\x1a\n" +
+	"\breplayed\x18\x02 \x01(\bR\breplayed\"\x81\x01\n" +
+	"\x15ReportProgressRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04note\x18\x02 \x01(\tR\x04note\x12\x1d\n" +
+	"\apercent\x18\x03 \x01(\x05H\x00R\apercent\x88\x01\x01\x12\x19\n" +
+	"\blease_id\x18\x04 \x01(\tR\aleaseIdB\n" +
+	"\n" +
+	"\b_percent\"F\n" +
+	"\x16ReportProgressResponse\x12,\n" +
 	"\x04task\x18\x01 \x01(\v2\x18.replyslip.tasks.v1.TaskR\x04task\"\xae\x01\n" +
 	"\x10ListTasksRequest\x12\x16\n" +
 	"\x06status\x18\x01 \x01(\tR\x06status\x12\x12\n" +
@@ -4574,7 +5003,7 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\f_next_cursor\"A\n" +
 	"\x17GetWorkspaceTaskRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
-	"\x06cursor\x18\x02 \x01(\tR\x06cursor\"\xb1\x04\n" +
+	"\x06cursor\x18\x02 \x01(\tR\x06cursor\"\xb3\x05\n" +
 	"\x18GetWorkspaceTaskResponse\x12,\n" +
 	"\x04task\x18\x01 \x01(\v2\x18.replyslip.tasks.v1.TaskR\x04task\x127\n" +
 	"\bmessages\x18\x02 \x03(\v2\x1b.replyslip.tasks.v1.MessageR\bmessages\x12\x12\n" +
@@ -4588,14 +5017,17 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\rawaits_caller\x18\t \x01(\bR\fawaitsCaller\x12*\n" +
 	"\x11caller_may_answer\x18\n" +
 	" \x01(\bR\x0fcallerMayAnswer\x12&\n" +
-	"\x0fcallers_task_id\x18\v \x01(\tR\rcallersTaskId\"#\n" +
+	"\x0fcallers_task_id\x18\v \x01(\tR\rcallersTaskId\x12A\n" +
+	"\rearlier_tasks\x18\f \x03(\v2\x1c.replyslip.tasks.v1.RelativeR\fearlierTasks\x12=\n" +
+	"\vlater_tasks\x18\r \x03(\v2\x1c.replyslip.tasks.v1.RelativeR\n" +
+	"laterTasks\"#\n" +
 	"\x11DeleteTaskRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\".\n" +
 	"\x12DeleteTaskResponse\x12\x18\n" +
 	"\adeleted\x18\x01 \x01(\x05R\adeleted\"\x1b\n" +
 	"\x19DeleteReadMessagesRequest\"6\n" +
 	"\x1aDeleteReadMessagesResponse\x12\x18\n" +
-	"\adeleted\x18\x01 \x01(\x05R\adeleted2\x84\x12\n" +
+	"\adeleted\x18\x01 \x01(\x05R\adeleted2\xed\x12\n" +
 	"\vTaskService\x12[\n" +
 	"\n" +
 	"CreateTask\x12%.replyslip.tasks.v1.CreateTaskRequest\x1a&.replyslip.tasks.v1.CreateTaskResponse\x12j\n" +
@@ -4608,7 +5040,8 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\aGetTask\x12\".replyslip.tasks.v1.GetTaskRequest\x1a#.replyslip.tasks.v1.GetTaskResponse\x12a\n" +
 	"\fCompleteTask\x12'.replyslip.tasks.v1.CompleteTaskRequest\x1a(.replyslip.tasks.v1.CompleteTaskResponse\x12F\n" +
 	"\x03Ask\x12\x1e.replyslip.tasks.v1.AskRequest\x1a\x1f.replyslip.tasks.v1.AskResponse\x12U\n" +
-	"\bFailTask\x12#.replyslip.tasks.v1.FailTaskRequest\x1a$.replyslip.tasks.v1.FailTaskResponse\x12X\n" +
+	"\bFailTask\x12#.replyslip.tasks.v1.FailTaskRequest\x1a$.replyslip.tasks.v1.FailTaskResponse\x12g\n" +
+	"\x0eReportProgress\x12).replyslip.tasks.v1.ReportProgressRequest\x1a*.replyslip.tasks.v1.ReportProgressResponse\x12X\n" +
 	"\tListTasks\x12$.replyslip.tasks.v1.ListTasksRequest\x1a%.replyslip.tasks.v1.ListTasksResponse\x12^\n" +
 	"\vSendMessage\x12&.replyslip.tasks.v1.SendMessageRequest\x1a'.replyslip.tasks.v1.SendMessageResponse\x12a\n" +
 	"\fListMessages\x12'.replyslip.tasks.v1.ListMessagesRequest\x1a(.replyslip.tasks.v1.ListMessagesResponse\x12[\n" +
@@ -4642,187 +5075,199 @@ func file_replyslip_tasks_v1_tasks_proto_rawDescGZIP() []byte {
 	return file_replyslip_tasks_v1_tasks_proto_rawDescData
 }
 
-var file_replyslip_tasks_v1_tasks_proto_msgTypes = make([]protoimpl.MessageInfo, 62)
+var file_replyslip_tasks_v1_tasks_proto_msgTypes = make([]protoimpl.MessageInfo, 65)
 var file_replyslip_tasks_v1_tasks_proto_goTypes = []any{
 	(*Task)(nil),                       // 0: replyslip.tasks.v1.Task
-	(*Closer)(nil),                     // 1: replyslip.tasks.v1.Closer
-	(*Progress)(nil),                   // 2: replyslip.tasks.v1.Progress
-	(*Relative)(nil),                   // 3: replyslip.tasks.v1.Relative
-	(*Group)(nil),                      // 4: replyslip.tasks.v1.Group
-	(*TallyEntry)(nil),                 // 5: replyslip.tasks.v1.TallyEntry
-	(*TimelineEntry)(nil),              // 6: replyslip.tasks.v1.TimelineEntry
-	(*Answer)(nil),                     // 7: replyslip.tasks.v1.Answer
-	(*Guest)(nil),                      // 8: replyslip.tasks.v1.Guest
-	(*Message)(nil),                    // 9: replyslip.tasks.v1.Message
-	(*CreateTaskRequest)(nil),          // 10: replyslip.tasks.v1.CreateTaskRequest
-	(*CreateTaskGroupRequest)(nil),     // 11: replyslip.tasks.v1.CreateTaskGroupRequest
-	(*CreateTaskGroupResponse)(nil),    // 12: replyslip.tasks.v1.CreateTaskGroupResponse
-	(*ClaimTaskRequest)(nil),           // 13: replyslip.tasks.v1.ClaimTaskRequest
-	(*ClaimTaskResponse)(nil),          // 14: replyslip.tasks.v1.ClaimTaskResponse
-	(*Call)(nil),                       // 15: replyslip.tasks.v1.Call
-	(*CancelCallRequest)(nil),          // 16: replyslip.tasks.v1.CancelCallRequest
-	(*CancelCallResponse)(nil),         // 17: replyslip.tasks.v1.CancelCallResponse
-	(*WaitRequest)(nil),                // 18: replyslip.tasks.v1.WaitRequest
-	(*WaitResponse)(nil),               // 19: replyslip.tasks.v1.WaitResponse
-	(*News)(nil),                       // 20: replyslip.tasks.v1.News
-	(*MarkReadRequest)(nil),            // 21: replyslip.tasks.v1.MarkReadRequest
-	(*MarkReadResponse)(nil),           // 22: replyslip.tasks.v1.MarkReadResponse
-	(*CreateTaskResponse)(nil),         // 23: replyslip.tasks.v1.CreateTaskResponse
-	(*GetTaskRequest)(nil),             // 24: replyslip.tasks.v1.GetTaskRequest
-	(*GetTaskResponse)(nil),            // 25: replyslip.tasks.v1.GetTaskResponse
-	(*ResultPart)(nil),                 // 26: replyslip.tasks.v1.ResultPart
-	(*CompleteTaskRequest)(nil),        // 27: replyslip.tasks.v1.CompleteTaskRequest
-	(*CompleteTaskResponse)(nil),       // 28: replyslip.tasks.v1.CompleteTaskResponse
-	(*AskRequest)(nil),                 // 29: replyslip.tasks.v1.AskRequest
-	(*AskResponse)(nil),                // 30: replyslip.tasks.v1.AskResponse
-	(*FailTaskRequest)(nil),            // 31: replyslip.tasks.v1.FailTaskRequest
-	(*FailTaskResponse)(nil),           // 32: replyslip.tasks.v1.FailTaskResponse
-	(*ListTasksRequest)(nil),           // 33: replyslip.tasks.v1.ListTasksRequest
-	(*ListTasksResponse)(nil),          // 34: replyslip.tasks.v1.ListTasksResponse
-	(*SendMessageRequest)(nil),         // 35: replyslip.tasks.v1.SendMessageRequest
-	(*SendMessageResponse)(nil),        // 36: replyslip.tasks.v1.SendMessageResponse
-	(*ListMessagesRequest)(nil),        // 37: replyslip.tasks.v1.ListMessagesRequest
-	(*ListMessagesResponse)(nil),       // 38: replyslip.tasks.v1.ListMessagesResponse
-	(*AnswerTaskRequest)(nil),          // 39: replyslip.tasks.v1.AnswerTaskRequest
-	(*AnswerTaskResponse)(nil),         // 40: replyslip.tasks.v1.AnswerTaskResponse
-	(*CancelTaskRequest)(nil),          // 41: replyslip.tasks.v1.CancelTaskRequest
-	(*CancelTaskResponse)(nil),         // 42: replyslip.tasks.v1.CancelTaskResponse
-	(*ListInboxRequest)(nil),           // 43: replyslip.tasks.v1.ListInboxRequest
-	(*ListInboxResponse)(nil),          // 44: replyslip.tasks.v1.ListInboxResponse
-	(*CountInboxRequest)(nil),          // 45: replyslip.tasks.v1.CountInboxRequest
-	(*CountInboxResponse)(nil),         // 46: replyslip.tasks.v1.CountInboxResponse
-	(*MarkTaskReadRequest)(nil),        // 47: replyslip.tasks.v1.MarkTaskReadRequest
-	(*MarkTaskReadResponse)(nil),       // 48: replyslip.tasks.v1.MarkTaskReadResponse
-	(*DismissMessageRequest)(nil),      // 49: replyslip.tasks.v1.DismissMessageRequest
-	(*DismissMessageResponse)(nil),     // 50: replyslip.tasks.v1.DismissMessageResponse
-	(*CountMemberTasksRequest)(nil),    // 51: replyslip.tasks.v1.CountMemberTasksRequest
-	(*CountMemberTasksResponse)(nil),   // 52: replyslip.tasks.v1.CountMemberTasksResponse
-	(*ListWorkspaceTasksRequest)(nil),  // 53: replyslip.tasks.v1.ListWorkspaceTasksRequest
-	(*ListWorkspaceTasksResponse)(nil), // 54: replyslip.tasks.v1.ListWorkspaceTasksResponse
-	(*GetWorkspaceTaskRequest)(nil),    // 55: replyslip.tasks.v1.GetWorkspaceTaskRequest
-	(*GetWorkspaceTaskResponse)(nil),   // 56: replyslip.tasks.v1.GetWorkspaceTaskResponse
-	(*DeleteTaskRequest)(nil),          // 57: replyslip.tasks.v1.DeleteTaskRequest
-	(*DeleteTaskResponse)(nil),         // 58: replyslip.tasks.v1.DeleteTaskResponse
-	(*DeleteReadMessagesRequest)(nil),  // 59: replyslip.tasks.v1.DeleteReadMessagesRequest
-	(*DeleteReadMessagesResponse)(nil), // 60: replyslip.tasks.v1.DeleteReadMessagesResponse
-	nil,                                // 61: replyslip.tasks.v1.MarkReadRequest.RevisionsEntry
-	(*timestamppb.Timestamp)(nil),      // 62: google.protobuf.Timestamp
-	(*File)(nil),                       // 63: replyslip.tasks.v1.File
+	(*FailedAttempt)(nil),              // 1: replyslip.tasks.v1.FailedAttempt
+	(*Closer)(nil),                     // 2: replyslip.tasks.v1.Closer
+	(*Progress)(nil),                   // 3: replyslip.tasks.v1.Progress
+	(*Relative)(nil),                   // 4: replyslip.tasks.v1.Relative
+	(*Group)(nil),                      // 5: replyslip.tasks.v1.Group
+	(*TallyEntry)(nil),                 // 6: replyslip.tasks.v1.TallyEntry
+	(*TimelineEntry)(nil),              // 7: replyslip.tasks.v1.TimelineEntry
+	(*Answer)(nil),                     // 8: replyslip.tasks.v1.Answer
+	(*Guest)(nil),                      // 9: replyslip.tasks.v1.Guest
+	(*Message)(nil),                    // 10: replyslip.tasks.v1.Message
+	(*CreateTaskRequest)(nil),          // 11: replyslip.tasks.v1.CreateTaskRequest
+	(*CreateTaskGroupRequest)(nil),     // 12: replyslip.tasks.v1.CreateTaskGroupRequest
+	(*CreateTaskGroupResponse)(nil),    // 13: replyslip.tasks.v1.CreateTaskGroupResponse
+	(*ClaimTaskRequest)(nil),           // 14: replyslip.tasks.v1.ClaimTaskRequest
+	(*ClaimTaskResponse)(nil),          // 15: replyslip.tasks.v1.ClaimTaskResponse
+	(*Call)(nil),                       // 16: replyslip.tasks.v1.Call
+	(*CancelCallRequest)(nil),          // 17: replyslip.tasks.v1.CancelCallRequest
+	(*CancelCallResponse)(nil),         // 18: replyslip.tasks.v1.CancelCallResponse
+	(*WaitRequest)(nil),                // 19: replyslip.tasks.v1.WaitRequest
+	(*WaitResponse)(nil),               // 20: replyslip.tasks.v1.WaitResponse
+	(*News)(nil),                       // 21: replyslip.tasks.v1.News
+	(*MarkReadRequest)(nil),            // 22: replyslip.tasks.v1.MarkReadRequest
+	(*MarkReadResponse)(nil),           // 23: replyslip.tasks.v1.MarkReadResponse
+	(*CreateTaskResponse)(nil),         // 24: replyslip.tasks.v1.CreateTaskResponse
+	(*GetTaskRequest)(nil),             // 25: replyslip.tasks.v1.GetTaskRequest
+	(*GetTaskResponse)(nil),            // 26: replyslip.tasks.v1.GetTaskResponse
+	(*ResultPart)(nil),                 // 27: replyslip.tasks.v1.ResultPart
+	(*CompleteTaskRequest)(nil),        // 28: replyslip.tasks.v1.CompleteTaskRequest
+	(*CompleteTaskResponse)(nil),       // 29: replyslip.tasks.v1.CompleteTaskResponse
+	(*AskRequest)(nil),                 // 30: replyslip.tasks.v1.AskRequest
+	(*AskResponse)(nil),                // 31: replyslip.tasks.v1.AskResponse
+	(*FailTaskRequest)(nil),            // 32: replyslip.tasks.v1.FailTaskRequest
+	(*FailTaskResponse)(nil),           // 33: replyslip.tasks.v1.FailTaskResponse
+	(*ReportProgressRequest)(nil),      // 34: replyslip.tasks.v1.ReportProgressRequest
+	(*ReportProgressResponse)(nil),     // 35: replyslip.tasks.v1.ReportProgressResponse
+	(*ListTasksRequest)(nil),           // 36: replyslip.tasks.v1.ListTasksRequest
+	(*ListTasksResponse)(nil),          // 37: replyslip.tasks.v1.ListTasksResponse
+	(*SendMessageRequest)(nil),         // 38: replyslip.tasks.v1.SendMessageRequest
+	(*SendMessageResponse)(nil),        // 39: replyslip.tasks.v1.SendMessageResponse
+	(*ListMessagesRequest)(nil),        // 40: replyslip.tasks.v1.ListMessagesRequest
+	(*ListMessagesResponse)(nil),       // 41: replyslip.tasks.v1.ListMessagesResponse
+	(*AnswerTaskRequest)(nil),          // 42: replyslip.tasks.v1.AnswerTaskRequest
+	(*AnswerTaskResponse)(nil),         // 43: replyslip.tasks.v1.AnswerTaskResponse
+	(*CancelTaskRequest)(nil),          // 44: replyslip.tasks.v1.CancelTaskRequest
+	(*CancelTaskResponse)(nil),         // 45: replyslip.tasks.v1.CancelTaskResponse
+	(*ListInboxRequest)(nil),           // 46: replyslip.tasks.v1.ListInboxRequest
+	(*ListInboxResponse)(nil),          // 47: replyslip.tasks.v1.ListInboxResponse
+	(*CountInboxRequest)(nil),          // 48: replyslip.tasks.v1.CountInboxRequest
+	(*CountInboxResponse)(nil),         // 49: replyslip.tasks.v1.CountInboxResponse
+	(*MarkTaskReadRequest)(nil),        // 50: replyslip.tasks.v1.MarkTaskReadRequest
+	(*MarkTaskReadResponse)(nil),       // 51: replyslip.tasks.v1.MarkTaskReadResponse
+	(*DismissMessageRequest)(nil),      // 52: replyslip.tasks.v1.DismissMessageRequest
+	(*DismissMessageResponse)(nil),     // 53: replyslip.tasks.v1.DismissMessageResponse
+	(*CountMemberTasksRequest)(nil),    // 54: replyslip.tasks.v1.CountMemberTasksRequest
+	(*CountMemberTasksResponse)(nil),   // 55: replyslip.tasks.v1.CountMemberTasksResponse
+	(*ListWorkspaceTasksRequest)(nil),  // 56: replyslip.tasks.v1.ListWorkspaceTasksRequest
+	(*ListWorkspaceTasksResponse)(nil), // 57: replyslip.tasks.v1.ListWorkspaceTasksResponse
+	(*GetWorkspaceTaskRequest)(nil),    // 58: replyslip.tasks.v1.GetWorkspaceTaskRequest
+	(*GetWorkspaceTaskResponse)(nil),   // 59: replyslip.tasks.v1.GetWorkspaceTaskResponse
+	(*DeleteTaskRequest)(nil),          // 60: replyslip.tasks.v1.DeleteTaskRequest
+	(*DeleteTaskResponse)(nil),         // 61: replyslip.tasks.v1.DeleteTaskResponse
+	(*DeleteReadMessagesRequest)(nil),  // 62: replyslip.tasks.v1.DeleteReadMessagesRequest
+	(*DeleteReadMessagesResponse)(nil), // 63: replyslip.tasks.v1.DeleteReadMessagesResponse
+	nil,                                // 64: replyslip.tasks.v1.MarkReadRequest.RevisionsEntry
+	(*timestamppb.Timestamp)(nil),      // 65: google.protobuf.Timestamp
+	(*File)(nil),                       // 66: replyslip.tasks.v1.File
 }
 var file_replyslip_tasks_v1_tasks_proto_depIdxs = []int32{
-	62, // 0: replyslip.tasks.v1.Task.created_at:type_name -> google.protobuf.Timestamp
-	62, // 1: replyslip.tasks.v1.Task.updated_at:type_name -> google.protobuf.Timestamp
-	62, // 2: replyslip.tasks.v1.Task.completed_at:type_name -> google.protobuf.Timestamp
-	8,  // 3: replyslip.tasks.v1.Task.guest:type_name -> replyslip.tasks.v1.Guest
-	62, // 4: replyslip.tasks.v1.Task.last_message_at:type_name -> google.protobuf.Timestamp
-	62, // 5: replyslip.tasks.v1.Task.deadline_at:type_name -> google.protobuf.Timestamp
-	7,  // 6: replyslip.tasks.v1.Task.answers:type_name -> replyslip.tasks.v1.Answer
-	62, // 7: replyslip.tasks.v1.Task.read_at:type_name -> google.protobuf.Timestamp
-	62, // 8: replyslip.tasks.v1.Task.stalled_at:type_name -> google.protobuf.Timestamp
-	62, // 9: replyslip.tasks.v1.Task.lease_expires_at:type_name -> google.protobuf.Timestamp
-	1,  // 10: replyslip.tasks.v1.Task.closed_by:type_name -> replyslip.tasks.v1.Closer
-	63, // 11: replyslip.tasks.v1.Task.files:type_name -> replyslip.tasks.v1.File
-	63, // 12: replyslip.tasks.v1.Task.result_files:type_name -> replyslip.tasks.v1.File
-	62, // 13: replyslip.tasks.v1.Progress.since:type_name -> google.protobuf.Timestamp
-	62, // 14: replyslip.tasks.v1.Group.created_at:type_name -> google.protobuf.Timestamp
-	62, // 15: replyslip.tasks.v1.Group.settled_at:type_name -> google.protobuf.Timestamp
-	5,  // 16: replyslip.tasks.v1.Group.tally:type_name -> replyslip.tasks.v1.TallyEntry
-	62, // 17: replyslip.tasks.v1.TimelineEntry.at:type_name -> google.protobuf.Timestamp
-	62, // 18: replyslip.tasks.v1.Answer.asked_at:type_name -> google.protobuf.Timestamp
-	62, // 19: replyslip.tasks.v1.Answer.answered_at:type_name -> google.protobuf.Timestamp
-	62, // 20: replyslip.tasks.v1.Message.created_at:type_name -> google.protobuf.Timestamp
-	63, // 21: replyslip.tasks.v1.Message.files:type_name -> replyslip.tasks.v1.File
-	10, // 22: replyslip.tasks.v1.CreateTaskGroupRequest.task:type_name -> replyslip.tasks.v1.CreateTaskRequest
-	4,  // 23: replyslip.tasks.v1.CreateTaskGroupResponse.group:type_name -> replyslip.tasks.v1.Group
-	0,  // 24: replyslip.tasks.v1.CreateTaskGroupResponse.tasks:type_name -> replyslip.tasks.v1.Task
-	0,  // 25: replyslip.tasks.v1.ClaimTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	15, // 26: replyslip.tasks.v1.WaitRequest.call:type_name -> replyslip.tasks.v1.Call
-	20, // 27: replyslip.tasks.v1.WaitResponse.news:type_name -> replyslip.tasks.v1.News
-	4,  // 28: replyslip.tasks.v1.WaitResponse.group:type_name -> replyslip.tasks.v1.Group
-	0,  // 29: replyslip.tasks.v1.News.task:type_name -> replyslip.tasks.v1.Task
-	9,  // 30: replyslip.tasks.v1.News.message:type_name -> replyslip.tasks.v1.Message
-	61, // 31: replyslip.tasks.v1.MarkReadRequest.revisions:type_name -> replyslip.tasks.v1.MarkReadRequest.RevisionsEntry
-	15, // 32: replyslip.tasks.v1.MarkReadRequest.call:type_name -> replyslip.tasks.v1.Call
-	0,  // 33: replyslip.tasks.v1.CreateTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	15, // 34: replyslip.tasks.v1.GetTaskRequest.call:type_name -> replyslip.tasks.v1.Call
-	0,  // 35: replyslip.tasks.v1.GetTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	9,  // 36: replyslip.tasks.v1.GetTaskResponse.messages:type_name -> replyslip.tasks.v1.Message
-	26, // 37: replyslip.tasks.v1.GetTaskResponse.result_part:type_name -> replyslip.tasks.v1.ResultPart
-	2,  // 38: replyslip.tasks.v1.GetTaskResponse.progress:type_name -> replyslip.tasks.v1.Progress
-	3,  // 39: replyslip.tasks.v1.GetTaskResponse.subtasks:type_name -> replyslip.tasks.v1.Relative
-	26, // 40: replyslip.tasks.v1.GetTaskResponse.input_part:type_name -> replyslip.tasks.v1.ResultPart
-	0,  // 41: replyslip.tasks.v1.CompleteTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	0,  // 42: replyslip.tasks.v1.AskResponse.task:type_name -> replyslip.tasks.v1.Task
-	0,  // 43: replyslip.tasks.v1.FailTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	0,  // 44: replyslip.tasks.v1.ListTasksResponse.tasks:type_name -> replyslip.tasks.v1.Task
-	9,  // 45: replyslip.tasks.v1.SendMessageResponse.message:type_name -> replyslip.tasks.v1.Message
-	15, // 46: replyslip.tasks.v1.ListMessagesRequest.call:type_name -> replyslip.tasks.v1.Call
-	9,  // 47: replyslip.tasks.v1.ListMessagesResponse.messages:type_name -> replyslip.tasks.v1.Message
-	0,  // 48: replyslip.tasks.v1.AnswerTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	0,  // 49: replyslip.tasks.v1.CancelTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	0,  // 50: replyslip.tasks.v1.ListInboxResponse.tasks:type_name -> replyslip.tasks.v1.Task
-	9,  // 51: replyslip.tasks.v1.ListInboxResponse.messages:type_name -> replyslip.tasks.v1.Message
-	0,  // 52: replyslip.tasks.v1.ListWorkspaceTasksResponse.tasks:type_name -> replyslip.tasks.v1.Task
-	0,  // 53: replyslip.tasks.v1.GetWorkspaceTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	9,  // 54: replyslip.tasks.v1.GetWorkspaceTaskResponse.messages:type_name -> replyslip.tasks.v1.Message
-	2,  // 55: replyslip.tasks.v1.GetWorkspaceTaskResponse.progress:type_name -> replyslip.tasks.v1.Progress
-	3,  // 56: replyslip.tasks.v1.GetWorkspaceTaskResponse.subtasks:type_name -> replyslip.tasks.v1.Relative
-	4,  // 57: replyslip.tasks.v1.GetWorkspaceTaskResponse.group:type_name -> replyslip.tasks.v1.Group
-	3,  // 58: replyslip.tasks.v1.GetWorkspaceTaskResponse.group_tasks:type_name -> replyslip.tasks.v1.Relative
-	6,  // 59: replyslip.tasks.v1.GetWorkspaceTaskResponse.timeline:type_name -> replyslip.tasks.v1.TimelineEntry
-	10, // 60: replyslip.tasks.v1.TaskService.CreateTask:input_type -> replyslip.tasks.v1.CreateTaskRequest
-	11, // 61: replyslip.tasks.v1.TaskService.CreateTaskGroup:input_type -> replyslip.tasks.v1.CreateTaskGroupRequest
-	13, // 62: replyslip.tasks.v1.TaskService.ClaimTask:input_type -> replyslip.tasks.v1.ClaimTaskRequest
-	18, // 63: replyslip.tasks.v1.TaskService.Wait:input_type -> replyslip.tasks.v1.WaitRequest
-	21, // 64: replyslip.tasks.v1.TaskService.MarkRead:input_type -> replyslip.tasks.v1.MarkReadRequest
-	16, // 65: replyslip.tasks.v1.TaskService.CancelCall:input_type -> replyslip.tasks.v1.CancelCallRequest
-	24, // 66: replyslip.tasks.v1.TaskService.GetTask:input_type -> replyslip.tasks.v1.GetTaskRequest
-	27, // 67: replyslip.tasks.v1.TaskService.CompleteTask:input_type -> replyslip.tasks.v1.CompleteTaskRequest
-	29, // 68: replyslip.tasks.v1.TaskService.Ask:input_type -> replyslip.tasks.v1.AskRequest
-	31, // 69: replyslip.tasks.v1.TaskService.FailTask:input_type -> replyslip.tasks.v1.FailTaskRequest
-	33, // 70: replyslip.tasks.v1.TaskService.ListTasks:input_type -> replyslip.tasks.v1.ListTasksRequest
-	35, // 71: replyslip.tasks.v1.TaskService.SendMessage:input_type -> replyslip.tasks.v1.SendMessageRequest
-	37, // 72: replyslip.tasks.v1.TaskService.ListMessages:input_type -> replyslip.tasks.v1.ListMessagesRequest
-	39, // 73: replyslip.tasks.v1.TaskService.AnswerTask:input_type -> replyslip.tasks.v1.AnswerTaskRequest
-	41, // 74: replyslip.tasks.v1.TaskService.CancelTask:input_type -> replyslip.tasks.v1.CancelTaskRequest
-	43, // 75: replyslip.tasks.v1.TaskService.ListInbox:input_type -> replyslip.tasks.v1.ListInboxRequest
-	45, // 76: replyslip.tasks.v1.TaskService.CountInbox:input_type -> replyslip.tasks.v1.CountInboxRequest
-	47, // 77: replyslip.tasks.v1.TaskService.MarkTaskRead:input_type -> replyslip.tasks.v1.MarkTaskReadRequest
-	49, // 78: replyslip.tasks.v1.TaskService.DismissMessage:input_type -> replyslip.tasks.v1.DismissMessageRequest
-	51, // 79: replyslip.tasks.v1.TaskService.CountMemberTasks:input_type -> replyslip.tasks.v1.CountMemberTasksRequest
-	53, // 80: replyslip.tasks.v1.TaskService.ListWorkspaceTasks:input_type -> replyslip.tasks.v1.ListWorkspaceTasksRequest
-	55, // 81: replyslip.tasks.v1.TaskService.GetWorkspaceTask:input_type -> replyslip.tasks.v1.GetWorkspaceTaskRequest
-	57, // 82: replyslip.tasks.v1.TaskService.DeleteTask:input_type -> replyslip.tasks.v1.DeleteTaskRequest
-	59, // 83: replyslip.tasks.v1.TaskService.DeleteReadMessages:input_type -> replyslip.tasks.v1.DeleteReadMessagesRequest
-	23, // 84: replyslip.tasks.v1.TaskService.CreateTask:output_type -> replyslip.tasks.v1.CreateTaskResponse
-	12, // 85: replyslip.tasks.v1.TaskService.CreateTaskGroup:output_type -> replyslip.tasks.v1.CreateTaskGroupResponse
-	14, // 86: replyslip.tasks.v1.TaskService.ClaimTask:output_type -> replyslip.tasks.v1.ClaimTaskResponse
-	19, // 87: replyslip.tasks.v1.TaskService.Wait:output_type -> replyslip.tasks.v1.WaitResponse
-	22, // 88: replyslip.tasks.v1.TaskService.MarkRead:output_type -> replyslip.tasks.v1.MarkReadResponse
-	17, // 89: replyslip.tasks.v1.TaskService.CancelCall:output_type -> replyslip.tasks.v1.CancelCallResponse
-	25, // 90: replyslip.tasks.v1.TaskService.GetTask:output_type -> replyslip.tasks.v1.GetTaskResponse
-	28, // 91: replyslip.tasks.v1.TaskService.CompleteTask:output_type -> replyslip.tasks.v1.CompleteTaskResponse
-	30, // 92: replyslip.tasks.v1.TaskService.Ask:output_type -> replyslip.tasks.v1.AskResponse
-	32, // 93: replyslip.tasks.v1.TaskService.FailTask:output_type -> replyslip.tasks.v1.FailTaskResponse
-	34, // 94: replyslip.tasks.v1.TaskService.ListTasks:output_type -> replyslip.tasks.v1.ListTasksResponse
-	36, // 95: replyslip.tasks.v1.TaskService.SendMessage:output_type -> replyslip.tasks.v1.SendMessageResponse
-	38, // 96: replyslip.tasks.v1.TaskService.ListMessages:output_type -> replyslip.tasks.v1.ListMessagesResponse
-	40, // 97: replyslip.tasks.v1.TaskService.AnswerTask:output_type -> replyslip.tasks.v1.AnswerTaskResponse
-	42, // 98: replyslip.tasks.v1.TaskService.CancelTask:output_type -> replyslip.tasks.v1.CancelTaskResponse
-	44, // 99: replyslip.tasks.v1.TaskService.ListInbox:output_type -> replyslip.tasks.v1.ListInboxResponse
-	46, // 100: replyslip.tasks.v1.TaskService.CountInbox:output_type -> replyslip.tasks.v1.CountInboxResponse
-	48, // 101: replyslip.tasks.v1.TaskService.MarkTaskRead:output_type -> replyslip.tasks.v1.MarkTaskReadResponse
-	50, // 102: replyslip.tasks.v1.TaskService.DismissMessage:output_type -> replyslip.tasks.v1.DismissMessageResponse
-	52, // 103: replyslip.tasks.v1.TaskService.CountMemberTasks:output_type -> replyslip.tasks.v1.CountMemberTasksResponse
-	54, // 104: replyslip.tasks.v1.TaskService.ListWorkspaceTasks:output_type -> replyslip.tasks.v1.ListWorkspaceTasksResponse
-	56, // 105: replyslip.tasks.v1.TaskService.GetWorkspaceTask:output_type -> replyslip.tasks.v1.GetWorkspaceTaskResponse
-	58, // 106: replyslip.tasks.v1.TaskService.DeleteTask:output_type -> replyslip.tasks.v1.DeleteTaskResponse
-	60, // 107: replyslip.tasks.v1.TaskService.DeleteReadMessages:output_type -> replyslip.tasks.v1.DeleteReadMessagesResponse
-	84, // [84:108] is the sub-list for method output_type
-	60, // [60:84] is the sub-list for method input_type
-	60, // [60:60] is the sub-list for extension type_name
-	60, // [60:60] is the sub-list for extension extendee
-	0,  // [0:60] is the sub-list for field type_name
+	65, // 0: replyslip.tasks.v1.Task.created_at:type_name -> google.protobuf.Timestamp
+	65, // 1: replyslip.tasks.v1.Task.updated_at:type_name -> google.protobuf.Timestamp
+	65, // 2: replyslip.tasks.v1.Task.completed_at:type_name -> google.protobuf.Timestamp
+	9,  // 3: replyslip.tasks.v1.Task.guest:type_name -> replyslip.tasks.v1.Guest
+	65, // 4: replyslip.tasks.v1.Task.last_message_at:type_name -> google.protobuf.Timestamp
+	65, // 5: replyslip.tasks.v1.Task.deadline_at:type_name -> google.protobuf.Timestamp
+	8,  // 6: replyslip.tasks.v1.Task.answers:type_name -> replyslip.tasks.v1.Answer
+	65, // 7: replyslip.tasks.v1.Task.read_at:type_name -> google.protobuf.Timestamp
+	65, // 8: replyslip.tasks.v1.Task.stalled_at:type_name -> google.protobuf.Timestamp
+	65, // 9: replyslip.tasks.v1.Task.lease_expires_at:type_name -> google.protobuf.Timestamp
+	2,  // 10: replyslip.tasks.v1.Task.closed_by:type_name -> replyslip.tasks.v1.Closer
+	66, // 11: replyslip.tasks.v1.Task.files:type_name -> replyslip.tasks.v1.File
+	66, // 12: replyslip.tasks.v1.Task.result_files:type_name -> replyslip.tasks.v1.File
+	1,  // 13: replyslip.tasks.v1.Task.earlier_attempts:type_name -> replyslip.tasks.v1.FailedAttempt
+	65, // 14: replyslip.tasks.v1.Task.not_before:type_name -> google.protobuf.Timestamp
+	65, // 15: replyslip.tasks.v1.FailedAttempt.failed_at:type_name -> google.protobuf.Timestamp
+	65, // 16: replyslip.tasks.v1.Progress.since:type_name -> google.protobuf.Timestamp
+	65, // 17: replyslip.tasks.v1.Progress.reported_at:type_name -> google.protobuf.Timestamp
+	65, // 18: replyslip.tasks.v1.Group.created_at:type_name -> google.protobuf.Timestamp
+	65, // 19: replyslip.tasks.v1.Group.settled_at:type_name -> google.protobuf.Timestamp
+	6,  // 20: replyslip.tasks.v1.Group.tally:type_name -> replyslip.tasks.v1.TallyEntry
+	65, // 21: replyslip.tasks.v1.TimelineEntry.at:type_name -> google.protobuf.Timestamp
+	65, // 22: replyslip.tasks.v1.Answer.asked_at:type_name -> google.protobuf.Timestamp
+	65, // 23: replyslip.tasks.v1.Answer.answered_at:type_name -> google.protobuf.Timestamp
+	65, // 24: replyslip.tasks.v1.Message.created_at:type_name -> google.protobuf.Timestamp
+	66, // 25: replyslip.tasks.v1.Message.files:type_name -> replyslip.tasks.v1.File
+	11, // 26: replyslip.tasks.v1.CreateTaskGroupRequest.task:type_name -> replyslip.tasks.v1.CreateTaskRequest
+	5,  // 27: replyslip.tasks.v1.CreateTaskGroupResponse.group:type_name -> replyslip.tasks.v1.Group
+	0,  // 28: replyslip.tasks.v1.CreateTaskGroupResponse.tasks:type_name -> replyslip.tasks.v1.Task
+	0,  // 29: replyslip.tasks.v1.ClaimTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	16, // 30: replyslip.tasks.v1.WaitRequest.call:type_name -> replyslip.tasks.v1.Call
+	21, // 31: replyslip.tasks.v1.WaitResponse.news:type_name -> replyslip.tasks.v1.News
+	5,  // 32: replyslip.tasks.v1.WaitResponse.group:type_name -> replyslip.tasks.v1.Group
+	0,  // 33: replyslip.tasks.v1.News.task:type_name -> replyslip.tasks.v1.Task
+	10, // 34: replyslip.tasks.v1.News.message:type_name -> replyslip.tasks.v1.Message
+	64, // 35: replyslip.tasks.v1.MarkReadRequest.revisions:type_name -> replyslip.tasks.v1.MarkReadRequest.RevisionsEntry
+	16, // 36: replyslip.tasks.v1.MarkReadRequest.call:type_name -> replyslip.tasks.v1.Call
+	0,  // 37: replyslip.tasks.v1.CreateTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	16, // 38: replyslip.tasks.v1.GetTaskRequest.call:type_name -> replyslip.tasks.v1.Call
+	0,  // 39: replyslip.tasks.v1.GetTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	10, // 40: replyslip.tasks.v1.GetTaskResponse.messages:type_name -> replyslip.tasks.v1.Message
+	27, // 41: replyslip.tasks.v1.GetTaskResponse.result_part:type_name -> replyslip.tasks.v1.ResultPart
+	3,  // 42: replyslip.tasks.v1.GetTaskResponse.progress:type_name -> replyslip.tasks.v1.Progress
+	4,  // 43: replyslip.tasks.v1.GetTaskResponse.subtasks:type_name -> replyslip.tasks.v1.Relative
+	27, // 44: replyslip.tasks.v1.GetTaskResponse.input_part:type_name -> replyslip.tasks.v1.ResultPart
+	0,  // 45: replyslip.tasks.v1.CompleteTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	0,  // 46: replyslip.tasks.v1.AskResponse.task:type_name -> replyslip.tasks.v1.Task
+	0,  // 47: replyslip.tasks.v1.FailTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	0,  // 48: replyslip.tasks.v1.ReportProgressResponse.task:type_name -> replyslip.tasks.v1.Task
+	0,  // 49: replyslip.tasks.v1.ListTasksResponse.tasks:type_name -> replyslip.tasks.v1.Task
+	10, // 50: replyslip.tasks.v1.SendMessageResponse.message:type_name -> replyslip.tasks.v1.Message
+	16, // 51: replyslip.tasks.v1.ListMessagesRequest.call:type_name -> replyslip.tasks.v1.Call
+	10, // 52: replyslip.tasks.v1.ListMessagesResponse.messages:type_name -> replyslip.tasks.v1.Message
+	0,  // 53: replyslip.tasks.v1.AnswerTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	0,  // 54: replyslip.tasks.v1.CancelTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	0,  // 55: replyslip.tasks.v1.ListInboxResponse.tasks:type_name -> replyslip.tasks.v1.Task
+	10, // 56: replyslip.tasks.v1.ListInboxResponse.messages:type_name -> replyslip.tasks.v1.Message
+	0,  // 57: replyslip.tasks.v1.ListWorkspaceTasksResponse.tasks:type_name -> replyslip.tasks.v1.Task
+	0,  // 58: replyslip.tasks.v1.GetWorkspaceTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	10, // 59: replyslip.tasks.v1.GetWorkspaceTaskResponse.messages:type_name -> replyslip.tasks.v1.Message
+	3,  // 60: replyslip.tasks.v1.GetWorkspaceTaskResponse.progress:type_name -> replyslip.tasks.v1.Progress
+	4,  // 61: replyslip.tasks.v1.GetWorkspaceTaskResponse.subtasks:type_name -> replyslip.tasks.v1.Relative
+	5,  // 62: replyslip.tasks.v1.GetWorkspaceTaskResponse.group:type_name -> replyslip.tasks.v1.Group
+	4,  // 63: replyslip.tasks.v1.GetWorkspaceTaskResponse.group_tasks:type_name -> replyslip.tasks.v1.Relative
+	7,  // 64: replyslip.tasks.v1.GetWorkspaceTaskResponse.timeline:type_name -> replyslip.tasks.v1.TimelineEntry
+	4,  // 65: replyslip.tasks.v1.GetWorkspaceTaskResponse.earlier_tasks:type_name -> replyslip.tasks.v1.Relative
+	4,  // 66: replyslip.tasks.v1.GetWorkspaceTaskResponse.later_tasks:type_name -> replyslip.tasks.v1.Relative
+	11, // 67: replyslip.tasks.v1.TaskService.CreateTask:input_type -> replyslip.tasks.v1.CreateTaskRequest
+	12, // 68: replyslip.tasks.v1.TaskService.CreateTaskGroup:input_type -> replyslip.tasks.v1.CreateTaskGroupRequest
+	14, // 69: replyslip.tasks.v1.TaskService.ClaimTask:input_type -> replyslip.tasks.v1.ClaimTaskRequest
+	19, // 70: replyslip.tasks.v1.TaskService.Wait:input_type -> replyslip.tasks.v1.WaitRequest
+	22, // 71: replyslip.tasks.v1.TaskService.MarkRead:input_type -> replyslip.tasks.v1.MarkReadRequest
+	17, // 72: replyslip.tasks.v1.TaskService.CancelCall:input_type -> replyslip.tasks.v1.CancelCallRequest
+	25, // 73: replyslip.tasks.v1.TaskService.GetTask:input_type -> replyslip.tasks.v1.GetTaskRequest
+	28, // 74: replyslip.tasks.v1.TaskService.CompleteTask:input_type -> replyslip.tasks.v1.CompleteTaskRequest
+	30, // 75: replyslip.tasks.v1.TaskService.Ask:input_type -> replyslip.tasks.v1.AskRequest
+	32, // 76: replyslip.tasks.v1.TaskService.FailTask:input_type -> replyslip.tasks.v1.FailTaskRequest
+	34, // 77: replyslip.tasks.v1.TaskService.ReportProgress:input_type -> replyslip.tasks.v1.ReportProgressRequest
+	36, // 78: replyslip.tasks.v1.TaskService.ListTasks:input_type -> replyslip.tasks.v1.ListTasksRequest
+	38, // 79: replyslip.tasks.v1.TaskService.SendMessage:input_type -> replyslip.tasks.v1.SendMessageRequest
+	40, // 80: replyslip.tasks.v1.TaskService.ListMessages:input_type -> replyslip.tasks.v1.ListMessagesRequest
+	42, // 81: replyslip.tasks.v1.TaskService.AnswerTask:input_type -> replyslip.tasks.v1.AnswerTaskRequest
+	44, // 82: replyslip.tasks.v1.TaskService.CancelTask:input_type -> replyslip.tasks.v1.CancelTaskRequest
+	46, // 83: replyslip.tasks.v1.TaskService.ListInbox:input_type -> replyslip.tasks.v1.ListInboxRequest
+	48, // 84: replyslip.tasks.v1.TaskService.CountInbox:input_type -> replyslip.tasks.v1.CountInboxRequest
+	50, // 85: replyslip.tasks.v1.TaskService.MarkTaskRead:input_type -> replyslip.tasks.v1.MarkTaskReadRequest
+	52, // 86: replyslip.tasks.v1.TaskService.DismissMessage:input_type -> replyslip.tasks.v1.DismissMessageRequest
+	54, // 87: replyslip.tasks.v1.TaskService.CountMemberTasks:input_type -> replyslip.tasks.v1.CountMemberTasksRequest
+	56, // 88: replyslip.tasks.v1.TaskService.ListWorkspaceTasks:input_type -> replyslip.tasks.v1.ListWorkspaceTasksRequest
+	58, // 89: replyslip.tasks.v1.TaskService.GetWorkspaceTask:input_type -> replyslip.tasks.v1.GetWorkspaceTaskRequest
+	60, // 90: replyslip.tasks.v1.TaskService.DeleteTask:input_type -> replyslip.tasks.v1.DeleteTaskRequest
+	62, // 91: replyslip.tasks.v1.TaskService.DeleteReadMessages:input_type -> replyslip.tasks.v1.DeleteReadMessagesRequest
+	24, // 92: replyslip.tasks.v1.TaskService.CreateTask:output_type -> replyslip.tasks.v1.CreateTaskResponse
+	13, // 93: replyslip.tasks.v1.TaskService.CreateTaskGroup:output_type -> replyslip.tasks.v1.CreateTaskGroupResponse
+	15, // 94: replyslip.tasks.v1.TaskService.ClaimTask:output_type -> replyslip.tasks.v1.ClaimTaskResponse
+	20, // 95: replyslip.tasks.v1.TaskService.Wait:output_type -> replyslip.tasks.v1.WaitResponse
+	23, // 96: replyslip.tasks.v1.TaskService.MarkRead:output_type -> replyslip.tasks.v1.MarkReadResponse
+	18, // 97: replyslip.tasks.v1.TaskService.CancelCall:output_type -> replyslip.tasks.v1.CancelCallResponse
+	26, // 98: replyslip.tasks.v1.TaskService.GetTask:output_type -> replyslip.tasks.v1.GetTaskResponse
+	29, // 99: replyslip.tasks.v1.TaskService.CompleteTask:output_type -> replyslip.tasks.v1.CompleteTaskResponse
+	31, // 100: replyslip.tasks.v1.TaskService.Ask:output_type -> replyslip.tasks.v1.AskResponse
+	33, // 101: replyslip.tasks.v1.TaskService.FailTask:output_type -> replyslip.tasks.v1.FailTaskResponse
+	35, // 102: replyslip.tasks.v1.TaskService.ReportProgress:output_type -> replyslip.tasks.v1.ReportProgressResponse
+	37, // 103: replyslip.tasks.v1.TaskService.ListTasks:output_type -> replyslip.tasks.v1.ListTasksResponse
+	39, // 104: replyslip.tasks.v1.TaskService.SendMessage:output_type -> replyslip.tasks.v1.SendMessageResponse
+	41, // 105: replyslip.tasks.v1.TaskService.ListMessages:output_type -> replyslip.tasks.v1.ListMessagesResponse
+	43, // 106: replyslip.tasks.v1.TaskService.AnswerTask:output_type -> replyslip.tasks.v1.AnswerTaskResponse
+	45, // 107: replyslip.tasks.v1.TaskService.CancelTask:output_type -> replyslip.tasks.v1.CancelTaskResponse
+	47, // 108: replyslip.tasks.v1.TaskService.ListInbox:output_type -> replyslip.tasks.v1.ListInboxResponse
+	49, // 109: replyslip.tasks.v1.TaskService.CountInbox:output_type -> replyslip.tasks.v1.CountInboxResponse
+	51, // 110: replyslip.tasks.v1.TaskService.MarkTaskRead:output_type -> replyslip.tasks.v1.MarkTaskReadResponse
+	53, // 111: replyslip.tasks.v1.TaskService.DismissMessage:output_type -> replyslip.tasks.v1.DismissMessageResponse
+	55, // 112: replyslip.tasks.v1.TaskService.CountMemberTasks:output_type -> replyslip.tasks.v1.CountMemberTasksResponse
+	57, // 113: replyslip.tasks.v1.TaskService.ListWorkspaceTasks:output_type -> replyslip.tasks.v1.ListWorkspaceTasksResponse
+	59, // 114: replyslip.tasks.v1.TaskService.GetWorkspaceTask:output_type -> replyslip.tasks.v1.GetWorkspaceTaskResponse
+	61, // 115: replyslip.tasks.v1.TaskService.DeleteTask:output_type -> replyslip.tasks.v1.DeleteTaskResponse
+	63, // 116: replyslip.tasks.v1.TaskService.DeleteReadMessages:output_type -> replyslip.tasks.v1.DeleteReadMessagesResponse
+	92, // [92:117] is the sub-list for method output_type
+	67, // [67:92] is the sub-list for method input_type
+	67, // [67:67] is the sub-list for extension type_name
+	67, // [67:67] is the sub-list for extension extendee
+	0,  // [0:67] is the sub-list for field type_name
 }
 
 func init() { file_replyslip_tasks_v1_tasks_proto_init() }
@@ -4834,30 +5279,32 @@ func file_replyslip_tasks_v1_tasks_proto_init() {
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[0].OneofWrappers = []any{}
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[3].OneofWrappers = []any{}
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[4].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[8].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[5].OneofWrappers = []any{}
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[9].OneofWrappers = []any{}
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[10].OneofWrappers = []any{}
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[11].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[13].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[12].OneofWrappers = []any{}
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[14].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[18].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[20].OneofWrappers = []any{
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[15].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[19].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[21].OneofWrappers = []any{
 		(*News_Task)(nil),
 		(*News_Message)(nil),
 	}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[24].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[26].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[33].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[37].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[44].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[54].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[25].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[27].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[34].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[36].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[40].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[47].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[57].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_replyslip_tasks_v1_tasks_proto_rawDesc), len(file_replyslip_tasks_v1_tasks_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   62,
+			NumMessages:   65,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

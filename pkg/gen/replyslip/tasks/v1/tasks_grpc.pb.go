@@ -29,6 +29,7 @@ const (
 	TaskService_CompleteTask_FullMethodName       = "/replyslip.tasks.v1.TaskService/CompleteTask"
 	TaskService_Ask_FullMethodName                = "/replyslip.tasks.v1.TaskService/Ask"
 	TaskService_FailTask_FullMethodName           = "/replyslip.tasks.v1.TaskService/FailTask"
+	TaskService_ReportProgress_FullMethodName     = "/replyslip.tasks.v1.TaskService/ReportProgress"
 	TaskService_ListTasks_FullMethodName          = "/replyslip.tasks.v1.TaskService/ListTasks"
 	TaskService_SendMessage_FullMethodName        = "/replyslip.tasks.v1.TaskService/SendMessage"
 	TaskService_ListMessages_FullMethodName       = "/replyslip.tasks.v1.TaskService/ListMessages"
@@ -54,7 +55,7 @@ type TaskServiceClient interface {
 	CreateTask(ctx context.Context, in *CreateTaskRequest, opts ...grpc.CallOption) (*CreateTaskResponse, error)
 	// One task for each recipient, all or none.
 	CreateTaskGroup(ctx context.Context, in *CreateTaskGroupRequest, opts ...grpc.CallOption) (*CreateTaskGroupResponse, error)
-	// Takes a pool's task, or renews the lease on one.
+	// Takes a lease on a task, renews one, or gives the task back.
 	ClaimTask(ctx context.Context, in *ClaimTaskRequest, opts ...grpc.CallOption) (*ClaimTaskResponse, error)
 	// Returns once there is news for the calling agent. It marks nothing read, so a reply that is lost loses nothing.
 	Wait(ctx context.Context, in *WaitRequest, opts ...grpc.CallOption) (*WaitResponse, error)
@@ -68,6 +69,8 @@ type TaskServiceClient interface {
 	CompleteTask(ctx context.Context, in *CompleteTaskRequest, opts ...grpc.CallOption) (*CompleteTaskResponse, error)
 	Ask(ctx context.Context, in *AskRequest, opts ...grpc.CallOption) (*AskResponse, error)
 	FailTask(ctx context.Context, in *FailTaskRequest, opts ...grpc.CallOption) (*FailTaskResponse, error)
+	// For the recipient. It counts as activity and renews a lease, and it wakes nobody.
+	ReportProgress(ctx context.Context, in *ReportProgressRequest, opts ...grpc.CallOption) (*ReportProgressResponse, error)
 	// The calling agent's tasks, newest first, without their large fields.
 	ListTasks(ctx context.Context, in *ListTasksRequest, opts ...grpc.CallOption) (*ListTasksResponse, error)
 	SendMessage(ctx context.Context, in *SendMessageRequest, opts ...grpc.CallOption) (*SendMessageResponse, error)
@@ -199,6 +202,16 @@ func (c *taskServiceClient) FailTask(ctx context.Context, in *FailTaskRequest, o
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(FailTaskResponse)
 	err := c.cc.Invoke(ctx, TaskService_FailTask_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *taskServiceClient) ReportProgress(ctx context.Context, in *ReportProgressRequest, opts ...grpc.CallOption) (*ReportProgressResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReportProgressResponse)
+	err := c.cc.Invoke(ctx, TaskService_ReportProgress_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -354,7 +367,7 @@ type TaskServiceServer interface {
 	CreateTask(context.Context, *CreateTaskRequest) (*CreateTaskResponse, error)
 	// One task for each recipient, all or none.
 	CreateTaskGroup(context.Context, *CreateTaskGroupRequest) (*CreateTaskGroupResponse, error)
-	// Takes a pool's task, or renews the lease on one.
+	// Takes a lease on a task, renews one, or gives the task back.
 	ClaimTask(context.Context, *ClaimTaskRequest) (*ClaimTaskResponse, error)
 	// Returns once there is news for the calling agent. It marks nothing read, so a reply that is lost loses nothing.
 	Wait(context.Context, *WaitRequest) (*WaitResponse, error)
@@ -368,6 +381,8 @@ type TaskServiceServer interface {
 	CompleteTask(context.Context, *CompleteTaskRequest) (*CompleteTaskResponse, error)
 	Ask(context.Context, *AskRequest) (*AskResponse, error)
 	FailTask(context.Context, *FailTaskRequest) (*FailTaskResponse, error)
+	// For the recipient. It counts as activity and renews a lease, and it wakes nobody.
+	ReportProgress(context.Context, *ReportProgressRequest) (*ReportProgressResponse, error)
 	// The calling agent's tasks, newest first, without their large fields.
 	ListTasks(context.Context, *ListTasksRequest) (*ListTasksResponse, error)
 	SendMessage(context.Context, *SendMessageRequest) (*SendMessageResponse, error)
@@ -434,6 +449,9 @@ func (UnimplementedTaskServiceServer) Ask(context.Context, *AskRequest) (*AskRes
 }
 func (UnimplementedTaskServiceServer) FailTask(context.Context, *FailTaskRequest) (*FailTaskResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method FailTask not implemented")
+}
+func (UnimplementedTaskServiceServer) ReportProgress(context.Context, *ReportProgressRequest) (*ReportProgressResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReportProgress not implemented")
 }
 func (UnimplementedTaskServiceServer) ListTasks(context.Context, *ListTasksRequest) (*ListTasksResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListTasks not implemented")
@@ -674,6 +692,24 @@ func _TaskService_FailTask_Handler(srv interface{}, ctx context.Context, dec fun
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(TaskServiceServer).FailTask(ctx, req.(*FailTaskRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _TaskService_ReportProgress_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReportProgressRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TaskServiceServer).ReportProgress(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: TaskService_ReportProgress_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TaskServiceServer).ReportProgress(ctx, req.(*ReportProgressRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -976,6 +1012,10 @@ var TaskService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "FailTask",
 			Handler:    _TaskService_FailTask_Handler,
+		},
+		{
+			MethodName: "ReportProgress",
+			Handler:    _TaskService_ReportProgress_Handler,
 		},
 		{
 			MethodName: "ListTasks",

@@ -10,8 +10,9 @@ where f.id = any(@ids::uuid[]) and f.state = 'ready' and (
     left join tasks.messages m on m.id = a.message_id
     where a.file_id = f.id and (
       @is_person::boolean and @workspace_id::uuid in (t.from_workspace_id, t.to_workspace_id, m.workspace_id)
-      or sqlc.narg(reader_id)::uuid in (t.from_agent_id, t.to_agent_id, m.from_agent_id, m.to_agent_id)
-      or t.to_workspace_id = @workspace_id::uuid and t.pool = any(@pools::text[]) and t.lease_id is null
+      or sqlc.narg(reader_id)::uuid in (t.from_agent_id, m.from_agent_id)
+      or sqlc.narg(reader_id)::uuid in (t.to_agent_id, m.to_agent_id) and t.held is not true
+      or t.to_workspace_id = @workspace_id::uuid and t.pool = any(@pools::text[]) and t.lease_id is null and not t.held
         and tasks.accepts(@accepts_from::text[], t.from_agent_id, t.sender_pools))));
 
 -- name: LockFilesToAttach :many

@@ -2,12 +2,12 @@
 -- What awaits a person, newest first. Each part walks an index from the cursor, so no closed task is read.
 select id, created_at, is_message::boolean, large_bytes::integer from (
   (select r.id, r.created_at, false as is_message, r.answers_bytes + r.input_bytes as large_bytes from tasks.tasks r
-   where r.to_agent_id = @member_id::uuid and r.status = 'open'
+   where r.to_agent_id = @member_id::uuid and r.status = 'open' and not r.held
      and (r.created_at, r.id) < (@before_time::timestamptz, @before_id::uuid)
    order by r.created_at desc, r.id desc limit @max_rows::integer)
   union all
   (select a.id, a.created_at, false, a.answers_bytes + a.input_bytes from tasks.tasks a
-   where a.to_anyone and a.to_workspace_id = @workspace_id::uuid and a.status = 'open'
+   where a.to_anyone and a.to_workspace_id = @workspace_id::uuid and a.status = 'open' and not a.held
      and a.from_agent_id <> @member_id::uuid and not a.queued and @member_id::uuid <> all(coalesce(a.barred, '{}'))
      and (a.created_at, a.id) < (@before_time::timestamptz, @before_id::uuid)
    order by a.created_at desc, a.id desc limit @max_rows::integer)

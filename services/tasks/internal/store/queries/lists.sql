@@ -13,7 +13,7 @@ select id from (
   union all
   select received.id, received.created_at from unnest(@received_statuses::text[]) as wanted, lateral (
     select r.id, r.created_at from tasks.tasks r
-    where r.to_agent_id = @agent_id::uuid and r.status = wanted
+    where r.to_agent_id = @agent_id::uuid and r.status = wanted and not r.held
       and (r.created_at, r.id) < (@before_time::timestamptz, @before_id::uuid)
       and r.created_at >= sqlc.arg(updated_since)::timestamptz - interval '1 minute'
       and greatest(r.updated_at, r.last_message_at) >= @updated_since::timestamptz
@@ -25,7 +25,7 @@ select id from (
       and p.from_agent_id <> @agent_id::uuid and tasks.accepts(@accepts_from::text[], p.from_agent_id, p.sender_pools)
       and (p.created_at, p.id) < (@before_time::timestamptz, @before_id::uuid)
       and p.created_at >= sqlc.arg(updated_since)::timestamptz - interval '1 minute'
-      and p.updated_at >= @updated_since::timestamptz
+      and p.updated_at >= @updated_since::timestamptz and not p.held
     order by p.created_at desc, p.id desc limit @max_rows::integer) as offered
 ) as every_role
 order by created_at desc, id desc limit @max_rows::integer;
@@ -39,11 +39,11 @@ with changed as materialized (
   union all
   select r.id, r.created_at, r.status = any(@received_statuses::text[]) from tasks.tasks r
   where r.to_agent_id = @agent_id::uuid and greatest(r.updated_at, r.last_message_at) >= @updated_since::timestamptz
-    and greatest(r.updated_at, r.last_message_at) - r.created_at > interval '1 minute'
+    and greatest(r.updated_at, r.last_message_at) - r.created_at > interval '1 minute' and not r.held
   union all
   select p.id, p.created_at, p.updated_at >= @updated_since::timestamptz from tasks.tasks p
   where p.to_workspace_id = @workspace_id::uuid and p.pool = any(@pools::text[]) and p.lease_id is null
-    and p.status = 'open' and p.from_agent_id <> @agent_id::uuid
+    and p.status = 'open' and not p.held and p.from_agent_id <> @agent_id::uuid
     and tasks.accepts(@accepts_from::text[], p.from_agent_id, p.sender_pools)
 )
 select id from changed

@@ -2,7 +2,7 @@
 select oldest.id, oldest.pool::text from unnest(@pools::text[]) as joined, lateral (
   select t.id, t.pool, t.created_at from tasks.tasks t
   where t.to_workspace_id = @workspace_id and t.pool = joined and t.lease_id is null and t.status = 'open'
-    and t.from_agent_id <> @agent_id and (t.deadline_at is null or t.deadline_at > @now::timestamptz)
+    and not t.held and t.from_agent_id <> @agent_id and (t.deadline_at is null or t.deadline_at > @now::timestamptz)
     and tasks.accepts(@accepts_from::text[], t.from_agent_id, t.sender_pools)
   order by t.created_at, t.id limit 1) as oldest
 order by oldest.created_at limit 1;
@@ -10,7 +10,7 @@ order by oldest.created_at limit 1;
 -- name: LockOldestInPool :one
 select * from tasks.tasks t
 where t.to_workspace_id = @workspace_id and t.pool = @pool::text and t.lease_id is null and t.status = 'open'
-  and t.from_agent_id <> @agent_id and (t.deadline_at is null or t.deadline_at > @now::timestamptz)
+  and not t.held and t.from_agent_id <> @agent_id and (t.deadline_at is null or t.deadline_at > @now::timestamptz)
   and tasks.accepts(@accepts_from::text[], t.from_agent_id, t.sender_pools)
 order by t.created_at, t.id limit 1 for no key update skip locked;
 
@@ -19,7 +19,7 @@ order by t.created_at, t.id limit 1 for no key update skip locked;
 select (
   (select count(*) from (
     select from tasks.tasks h
-    where h.to_agent_id = (@agent_ids::uuid[])[n] and h.status = 'open' limit 100) as held) +
+    where h.to_agent_id = (@agent_ids::uuid[])[n] and h.status = 'open' and not h.held limit 100) as held) +
   (select count(*) from (
     select from tasks.tasks o
     where o.unread_by <> '{}' and o.unread_by @> array[(@agent_ids::uuid[])[n]] limit 100) as offered)

@@ -47,7 +47,9 @@ with admitted as (
     offered_to, unread_by,
     to_anyone, vouched_status, vouched_nudges,
     barred, queued,
-    files, expect_files)
+    files, expect_files,
+    max_attempts, retry_delay_seconds, priority, follows,
+    not_before, held, vouched_revision)
   select
     @id::uuid, @status::text, @now::timestamptz, @now::timestamptz, @now::timestamptz,
     sqlc.narg(deadline_at)::timestamptz, sqlc.narg(due_at)::timestamptz, @recipient_unread::integer,
@@ -64,7 +66,9 @@ with admitted as (
     coalesce(@offered_to::uuid[], '{}'), coalesce(@offered_to::uuid[], '{}'),
     @to_anyone::boolean, sqlc.narg(vouched_status)::text, sqlc.narg(vouched_nudges)::integer,
     @barred::uuid[], @queued::boolean,
-    sqlc.narg(files)::json, @expect_files::text[]
+    sqlc.narg(files)::json, @expect_files::text[],
+    @max_attempts::integer, @retry_delay_seconds::integer, @priority::integer, sqlc.narg(follows)::uuid,
+    sqlc.narg(not_before)::timestamptz, @held::boolean, sqlc.narg(vouched_revision)::integer
   from counted
   returning id, to_workspace_id, share_id, created_at
 ), woken as (
@@ -80,7 +84,7 @@ select exists (select 1 from admitted) as admitted, exists (select 1 from first_
 
 -- name: SaveTask :one
 -- Saves nothing if the task has changed since this revision was read, or the member that claims it has been revoked.
--- A null result, result_files, answers or closed_by leaves the stored one.
+-- A null result, result_files, answers, earlier_attempts or closed_by leaves the stored one.
 -- The wake arrays run in step, as do the event arrays.
 -- readers are the agents whose pending local wakes for the task are no longer needed.
 -- A person's wake keeps its due_at when it is cancelled, since it may lead a batch or be under way.
@@ -104,7 +108,11 @@ with admitted as (
     vouched_status = @vouched_status, vouched_nudges = @vouched_nudges, barred = @barred, queued = @queued,
     offered_to = coalesce(@offered_to::uuid[], '{}'), unread_by = coalesce(@unread_by::uuid[], '{}'),
     next_offer_at = @next_offer_at, lapses = @lapses, former_holders = coalesce(@former_holders::uuid[], '{}'),
-    lease_id = @lease_id, lease_seconds = @lease_seconds, lease_until = @lease_until
+    lease_id = @lease_id, lease_seconds = @lease_seconds, lease_until = @lease_until,
+    not_before = @not_before, held = @held, returns = @returns, vouched_revision = @vouched_revision,
+    failed_attempts = @failed_attempts, retryable = @retryable,
+    earlier_attempts = coalesce(sqlc.narg(earlier_attempts), t.earlier_attempts),
+    report_note = @report_note, report_percent = @report_percent, reported_at = @reported_at
   where t.id = @id and t.revision = @revision and exists (select 1 from admitted)
   returning t.id, t.share_id, t.event_count, t.from_workspace_id, t.to_workspace_id
 ), woken as (
@@ -159,7 +167,9 @@ select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_
   parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id,
   pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders,
   question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools,
-  to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files
+  to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files,
+  max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns,
+  priority, follows, report_note, report_percent, reported_at, vouched_revision
 from tasks.tasks where id = any(@ids::uuid[])
 order by created_at desc, id desc;
 

@@ -28,7 +28,8 @@ with unread as (
     order by us.created_at limit @max_unfinished::integer) as sent
   union all
   select received.id, received.created_at from unnest(@unfinished::text[]) as wanted, lateral (
-    select ur.id, ur.created_at from tasks.tasks ur where ur.to_agent_id = @agent_id::uuid and ur.status = wanted
+    select ur.id, ur.created_at from tasks.tasks ur
+    where ur.to_agent_id = @agent_id::uuid and ur.status = wanted and not ur.held
     order by ur.created_at limit @max_unfinished::integer) as received
   limit @max_unfinished::integer
 )
@@ -42,7 +43,8 @@ order by created_at, id;
 -- name: ListTaskStates :many
 -- Enough of each task to say who may read it, and whether it has news.
 select id, created_at, completed_at, revision, sender_unread, recipient_unread,
-  from_workspace_id, from_agent_id, to_workspace_id, to_agent_id, pool, sender_pools, lease_id, unread_by, former_holders
+  from_workspace_id, from_agent_id, to_workspace_id, to_agent_id, pool, sender_pools, lease_id, unread_by, former_holders,
+  not_before, held, returns
 from tasks.tasks where id = any(@ids::uuid[])
 order by created_at desc, id desc;
 
@@ -57,7 +59,7 @@ select id, guest::boolean, version::integer from (
   select r.id, greatest(r.updated_at, r.last_message_at), r.share_id is not null, r.recipient_unread
   from tasks.tasks r where r.to_agent_id = @agent_id::uuid and r.recipient_unread > 0
   union all
-  select p.id, p.updated_at, false, -(p.lapses * 10 + p.nudges)
+  select p.id, p.updated_at, false, -((p.lapses + p.returns) * 10 + p.nudges)
   from tasks.tasks p where p.unread_by <> '{}' and p.unread_by @> array[sqlc.arg(agent_id)::uuid]
     and p.pool = any(@pools::text[]) and tasks.accepts(@accepts_from::text[], p.from_agent_id, p.sender_pools)
   union all
