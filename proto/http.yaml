@@ -181,6 +181,22 @@ http:
       get: /api/v1/templates/{name}
     - selector: replyslip.tasks.v1.TemplateService.DeleteTemplate
       delete: /api/v1/templates/{name}
+    - selector: replyslip.tasks.v1.ScheduleService.CreateSchedule
+      post: /api/v1/schedules
+      body: "*"
+    - selector: replyslip.tasks.v1.ScheduleService.ListSchedules
+      get: /api/v1/schedules
+    - selector: replyslip.tasks.v1.ScheduleService.GetSchedule
+      get: /api/v1/schedules/{id}
+    - selector: replyslip.tasks.v1.ScheduleService.UpdateSchedule
+      patch: /api/v1/schedules/{id}
+      body: "*"
+    - selector: replyslip.tasks.v1.ScheduleService.DeleteSchedule
+      delete: /api/v1/schedules/{id}
+    - selector: replyslip.tasks.v1.ScheduleService.RunSchedule
+      post: /api/v1/schedules/{id}/run
+    - selector: replyslip.tasks.v1.ScheduleService.PreviewSchedule
+      get: /api/v1/schedule-preview
     - selector: replyslip.auth.v1.AgentService.SetSharing
       put: /api/v1/agents/{id}/sharing
       body: "*"

@@ -132,6 +132,15 @@ var table = map[string]Rule{
 	tasksv1.TemplateService_GetTemplate_FullMethodName:    {Person, Viewer},
 	tasksv1.TemplateService_DeleteTemplate_FullMethodName: {Person, Member},
 
+	// Schedules. Any member may change any, since that makes her its sender.
+	tasksv1.ScheduleService_CreateSchedule_FullMethodName:  {Person, Member},
+	tasksv1.ScheduleService_ListSchedules_FullMethodName:   {Person, Viewer},
+	tasksv1.ScheduleService_GetSchedule_FullMethodName:     {Person, Viewer},
+	tasksv1.ScheduleService_UpdateSchedule_FullMethodName:  {Person, Member},
+	tasksv1.ScheduleService_DeleteSchedule_FullMethodName:  {Person, Member},
+	tasksv1.ScheduleService_RunSchedule_FullMethodName:     {Person, Member},
+	tasksv1.ScheduleService_PreviewSchedule_FullMethodName: {Person, Viewer},
+
 	// Sharing. Only a person with a session approves a share.
 	tasksv1.SharingService_ListOffers_FullMethodName:         {Person, Admin},
 	tasksv1.SharingService_CreateOffer_FullMethodName:        {Person, Admin},

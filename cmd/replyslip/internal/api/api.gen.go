@@ -453,6 +453,42 @@ var DeleteTemplateOp = Operation[DeleteTemplateInput, OKReply]{
 	Path: "/templates/{name}",
 }
 
+var CreateScheduleOp = Operation[CreateScheduleInput, ScheduleReply]{
+	Verb: "POST",
+	Path: "/schedules",
+}
+
+var ListSchedulesOp = Operation[ListSchedulesInput, SchedulesReply]{
+	Verb: "GET",
+	Path: "/schedules",
+}
+
+var GetScheduleOp = Operation[GetScheduleInput, ScheduleWithRunsReply]{
+	Verb: "GET",
+	Path: "/schedules/{id}",
+}
+
+var UpdateScheduleOp = Operation[UpdateScheduleInput, ScheduleReply]{
+	Verb: "PATCH",
+	Path: "/schedules/{id}",
+}
+
+var DeleteScheduleOp = Operation[DeleteScheduleInput, OKReply]{
+	Verb: "DELETE",
+	Path: "/schedules/{id}",
+}
+
+var RunScheduleOp = Operation[RunScheduleInput, ScheduledTaskReply]{
+	Verb: "POST",
+	Path: "/schedules/{id}/run",
+}
+
+var PreviewScheduleOp = Operation[PreviewScheduleInput, TimingReply]{
+	Verb:    "GET",
+	Path:    "/schedule-preview",
+	InQuery: true,
+}
+
 var GetAgentCardOp = Operation[GetAgentCardInput, CardReply]{
 	Tool: "get_agent_card",
 }
@@ -838,6 +874,14 @@ type CreateOfferInput struct {
 	AcceptsFiles *bool           `json:"accepts_files,omitzero"`
 }
 
+type CreateScheduleInput struct {
+	Name     string     `json:"name,omitzero"`
+	Cron     string     `json:"cron,omitzero"`
+	Timezone string     `json:"timezone,omitzero"`
+	Task     *TaskInput `json:"task,omitzero"`
+	Overlap  string     `json:"overlap,omitzero"`
+}
+
 type CreateTaskGroupInput struct {
 	To                 []string        `json:"to,omitzero"`
 	Join               string          `json:"join,omitzero"`
@@ -908,6 +952,10 @@ type DeleteOfferInput struct {
 }
 
 type DeleteReadMessagesInput struct {
+}
+
+type DeleteScheduleInput struct {
+	ID string `json:"id,omitzero"`
 }
 
 type DeleteTaskInput struct {
@@ -1021,6 +1069,10 @@ type GetMeInput struct {
 }
 
 type GetNotificationsInput struct {
+}
+
+type GetScheduleInput struct {
+	ID string `json:"id,omitzero"`
 }
 
 type GetSelfInput struct {
@@ -1246,6 +1298,9 @@ type ListPendingSharesInput struct {
 
 type ListReceivedSharesInput struct {
 	Cursor string `json:"cursor,omitzero"`
+}
+
+type ListSchedulesInput struct {
 }
 
 type ListSessionsInput struct {
@@ -1569,6 +1624,11 @@ type PolledReply struct {
 	Warned
 }
 
+type PreviewScheduleInput struct {
+	Cron     string `json:"cron,omitzero"`
+	Timezone string `json:"timezone,omitzero"`
+}
+
 type Progress struct {
 	State  string `json:"state"`
 	Since  string `json:"since"`
@@ -1743,12 +1803,69 @@ type RotateJoinCodeInput struct {
 	ID string `json:"id,omitzero"`
 }
 
+type RunScheduleInput struct {
+	ID string `json:"id,omitzero"`
+}
+
 type SaveTemplateInput struct {
 	Name         string          `json:"name,omitzero"`
 	Description  string          `json:"description,omitzero"`
 	ResultSchema json.RawMessage `json:"result_schema,omitzero"`
 	InputSchema  json.RawMessage `json:"input_schema,omitzero"`
 	ExpectFiles  []string        `json:"expect_files,omitzero"`
+}
+
+type Schedule struct {
+	ID          string          `json:"id"`
+	Name        string          `json:"name"`
+	Cron        string          `json:"cron"`
+	Timezone    string          `json:"timezone"`
+	CronInWords string          `json:"cron_in_words"`
+	Next        []Tick          `json:"next"`
+	Overlap     string          `json:"overlap"`
+	Status      string          `json:"status"`
+	Problem     string          `json:"problem"`
+	Sender      string          `json:"sender"`
+	MemberID    string          `json:"member_id"`
+	TokenName   string          `json:"token_name"`
+	To          string          `json:"to"`
+	Title       string          `json:"title"`
+	Task        json.RawMessage `json:"task"`
+	Files       []File          `json:"files"`
+	LastRun     *ScheduleRun    `json:"last_run"`
+	CreatedAt   string          `json:"created_at"`
+	UpdatedAt   string          `json:"updated_at"`
+}
+
+type ScheduleReply struct {
+	Schedule Schedule `json:"schedule"`
+	Warned
+}
+
+type ScheduleRun struct {
+	At         string `json:"at"`
+	Outcome    string `json:"outcome"`
+	Ticks      int32  `json:"ticks"`
+	Manual     bool   `json:"manual"`
+	TaskID     string `json:"task_id"`
+	TaskStatus string `json:"task_status"`
+	Reason     string `json:"reason"`
+}
+
+type ScheduleWithRunsReply struct {
+	Schedule Schedule      `json:"schedule"`
+	Runs     []ScheduleRun `json:"runs"`
+	Warned
+}
+
+type ScheduledTaskReply struct {
+	Task Task `json:"task"`
+	Warned
+}
+
+type SchedulesReply struct {
+	Schedules []Schedule `json:"schedules"`
+	Warned
 }
 
 type Secret struct {
@@ -1981,6 +2098,21 @@ type Task struct {
 	Omitted             []string        `json:"omitted"`
 }
 
+type TaskInput struct {
+	To                 string          `json:"to,omitzero"`
+	Title              string          `json:"title,omitzero"`
+	Description        string          `json:"description,omitzero"`
+	ResultSchema       json.RawMessage `json:"result_schema,omitzero"`
+	AssertFormats      *bool           `json:"assert_formats,omitzero"`
+	Template           string          `json:"template,omitzero"`
+	Input              json.RawMessage `json:"input,omitzero"`
+	Files              []string        `json:"files,omitzero"`
+	ExpectFiles        []string        `json:"expect_files,omitzero"`
+	Offer              string          `json:"offer,omitzero"`
+	DeadlineSeconds    *int            `json:"deadline_seconds,omitzero"`
+	RemindAfterSeconds *int            `json:"remind_after_seconds,omitzero"`
+}
+
 type TaskReply struct {
 	Task Task `json:"task"`
 	Warned
@@ -2068,6 +2200,11 @@ type TestWakeInput struct {
 	ID string `json:"id,omitzero"`
 }
 
+type Tick struct {
+	At      string `json:"at"`
+	InWords string `json:"in_words"`
+}
+
 type TimelineEntry struct {
 	At         string      `json:"at"`
 	Kind       string      `json:"kind"`
@@ -2085,6 +2222,18 @@ type TimelineEntry struct {
 	Outcome    string      `json:"outcome"`
 	Detail     string      `json:"detail"`
 	Way        string      `json:"way"`
+}
+
+type Timing struct {
+	Cron        string `json:"cron"`
+	Timezone    string `json:"timezone"`
+	CronInWords string `json:"cron_in_words"`
+	Next        []Tick `json:"next"`
+}
+
+type TimingReply struct {
+	Timing Timing `json:"timing"`
+	Warned
 }
 
 type Token struct {
@@ -2138,6 +2287,16 @@ type UpdateOfferInput struct {
 	InputSchema  json.RawMessage `json:"input_schema,omitzero"`
 	ExpectFiles  json.RawMessage `json:"expect_files,omitzero"`
 	AcceptsFiles *bool           `json:"accepts_files,omitzero"`
+}
+
+type UpdateScheduleInput struct {
+	ID       string     `json:"id,omitzero"`
+	Name     string     `json:"name,omitzero"`
+	Cron     string     `json:"cron,omitzero"`
+	Timezone string     `json:"timezone,omitzero"`
+	Task     *TaskInput `json:"task,omitzero"`
+	Overlap  string     `json:"overlap,omitzero"`
+	Paused   *bool      `json:"paused,omitzero"`
 }
 
 type UpdateShareInput struct {

@@ -35,6 +35,7 @@ type Services struct {
 	Sharing       tasksv1.SharingServiceClient
 	Ledger        tasksv1.LedgerServiceClient
 	Templates     tasksv1.TemplateServiceClient
+	Schedules     tasksv1.ScheduleServiceClient
 	Wakes         wakesv1.WakeServiceClient
 	LocalWakes    wakesv1.LocalWakeServiceClient
 	// AuditLogs has one client for each service, since all three serve that method.
@@ -100,6 +101,7 @@ func Over(conn grpc.ClientConnInterface) *Services {
 		Sharing:       tasksv1.NewSharingServiceClient(conn),
 		Ledger:        tasksv1.NewLedgerServiceClient(conn),
 		Templates:     tasksv1.NewTemplateServiceClient(conn),
+		Schedules:     tasksv1.NewScheduleServiceClient(conn),
 		Wakes:         wakesv1.NewWakeServiceClient(conn),
 		LocalWakes:    wakesv1.NewLocalWakeServiceClient(conn),
 		AuditLogs:     []AuditLog{{auditv1.NewAuditServiceClient(conn), "auth"}},

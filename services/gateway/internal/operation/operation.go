@@ -42,6 +42,7 @@ var All = slices.Concat(
 	workspaceTaskOperations,
 	loopOperations,
 	templateOperations,
+	scheduleOperations,
 	offerOperations,
 	shareOperations,
 	watcherOperations,

@@ -73,6 +73,7 @@ func (a API) Handler(ctx context.Context) (http.Handler, error) {
 		tasksv1.RegisterFileServiceHandlerClient(ctx, mux, tasksv1.NewFileServiceClient(conn)),
 		tasksv1.RegisterLedgerServiceHandlerClient(ctx, mux, tasksv1.NewLedgerServiceClient(conn)),
 		tasksv1.RegisterTemplateServiceHandlerClient(ctx, mux, tasksv1.NewTemplateServiceClient(conn)),
+		tasksv1.RegisterScheduleServiceHandlerClient(ctx, mux, tasksv1.NewScheduleServiceClient(conn)),
 		tasksv1.RegisterSharingServiceHandlerClient(ctx, mux, tasksv1.NewSharingServiceClient(conn)),
 		wakesv1.RegisterWakeServiceHandlerClient(ctx, mux, wakesv1.NewWakeServiceClient(conn)),
 		wakesv1.RegisterLocalWakeServiceHandlerClient(ctx, mux, wakesv1.NewLocalWakeServiceClient(conn)),
