@@ -886,7 +886,7 @@ type CreateTaskGroupInput struct {
 	To                 []string        `json:"to,omitzero"`
 	Join               string          `json:"join,omitzero"`
 	Quorum             *int            `json:"quorum,omitzero"`
-	AgreeOn            string          `json:"agree_on,omitzero"`
+	AgreeOn            *string         `json:"agree_on,omitzero"`
 	Title              string          `json:"title,omitzero"`
 	Description        string          `json:"description,omitzero"`
 	ResultSchema       json.RawMessage `json:"result_schema,omitzero"`

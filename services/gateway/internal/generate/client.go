@@ -102,10 +102,13 @@ func (w *clientWriter) inputStruct(name string, inputs []field.Input) string {
 	return name
 }
 
-// inputType has a pointer wherever 0 or false means something else than leaving the input out.
+// inputType has a pointer wherever 0, false or "" means something else than leaving the input out.
 func (w *clientWriter) inputType(in field.Input) string {
 	if in.IsNullable {
 		return "json.RawMessage"
+	}
+	if in.BlankIsValue {
+		return "*string"
 	}
 	switch in.Type {
 	case field.TextType, field.TimeType:

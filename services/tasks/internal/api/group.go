@@ -9,11 +9,11 @@ import (
 
 	tasksv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/tasks/v1"
 	"github.com/replyslip-go/replyslip/pkg/input"
+	"github.com/replyslip-go/replyslip/pkg/jsonvalue"
 	"github.com/replyslip-go/replyslip/pkg/paging"
 	"github.com/replyslip-go/replyslip/pkg/principal"
 	"github.com/replyslip-go/replyslip/pkg/rpc"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/actor"
-	"github.com/replyslip-go/replyslip/services/tasks/internal/jsonvalue"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/read"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/send"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/task"

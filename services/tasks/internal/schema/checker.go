@@ -10,8 +10,8 @@ import (
 
 	"github.com/replyslip-go/replyslip/pkg/budget"
 	"github.com/replyslip-go/replyslip/pkg/fault"
+	"github.com/replyslip-go/replyslip/pkg/jsonvalue"
 	"github.com/replyslip-go/replyslip/pkg/service"
-	"github.com/replyslip-go/replyslip/services/tasks/internal/jsonvalue"
 )
 
 // Checker compiles schemas and validates JSON against them, within limits. It is safe for concurrent use.

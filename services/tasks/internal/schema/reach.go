@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/replyslip-go/replyslip/services/tasks/internal/jsonvalue"
+	"github.com/replyslip-go/replyslip/pkg/jsonvalue"
 )
 
 // Reach is what a schema says of the place that a JSON Pointer names.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/replyslip-go/replyslip/pkg/input"
+	"github.com/replyslip-go/replyslip/pkg/jsonvalue"
 	"github.com/replyslip-go/replyslip/pkg/warning"
-	"github.com/replyslip-go/replyslip/services/tasks/internal/jsonvalue"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/task"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/replyslip-go/replyslip/pkg/jsonlimit"
-	"github.com/replyslip-go/replyslip/services/tasks/internal/jsonvalue"
+	"github.com/replyslip-go/replyslip/pkg/jsonvalue"
 )
 
 // Canonical returns one text for all the ways of writing the same value, and nil for a value that is absent.

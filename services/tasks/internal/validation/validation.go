@@ -11,8 +11,8 @@ import (
 	"github.com/replyslip-go/replyslip/pkg/fault"
 	"github.com/replyslip-go/replyslip/pkg/input"
 	"github.com/replyslip-go/replyslip/pkg/jsonlimit"
+	"github.com/replyslip-go/replyslip/pkg/jsonvalue"
 	"github.com/replyslip-go/replyslip/pkg/warning"
-	"github.com/replyslip-go/replyslip/services/tasks/internal/jsonvalue"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/schema"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/task"
 )

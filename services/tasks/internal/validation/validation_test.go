@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/replyslip-go/replyslip/pkg/fault"
-	"github.com/replyslip-go/replyslip/services/tasks/internal/jsonvalue"
+	"github.com/replyslip-go/replyslip/pkg/jsonvalue"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/schema"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/task"
 )
