@@ -98,7 +98,7 @@ func TestSharingByToolsFromHandleToAnswer(t *testing.T) {
 	manage("set_agent_sharing", JSON{"shared": true}).Has("agent.shared", "true")
 	refusedBoth("share_required")
 	menu := JSON{"name": "review", "description": " Reviews a patch ", "result_schema": Raw(verdict)}
-	require.Equal(t, "id name description result_schema input_schema created_at",
+	require.Equal(t, "id name description result_schema input_schema accepts_files created_at",
 		manage("upsert_offer", menu).Has("created", "true").Keys("offer"))
 	manage("upsert_offer", menu).Has("created", "false")
 	invited := manage("invite_guest", JSON{"guest_handle": "@guest", "offers": []string{"review"}}).
