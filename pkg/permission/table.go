@@ -127,10 +127,11 @@ var table = map[string]Rule{
 	tasksv1.FileService_GetFile_FullMethodName:      {Person | Agent, Viewer},
 
 	// Templates.
-	tasksv1.TemplateService_SaveTemplate_FullMethodName:   {Person | Agent, Member},
-	tasksv1.TemplateService_ListTemplates_FullMethodName:  {Person | Agent, Viewer},
-	tasksv1.TemplateService_GetTemplate_FullMethodName:    {Person, Viewer},
-	tasksv1.TemplateService_DeleteTemplate_FullMethodName: {Person, Member},
+	tasksv1.TemplateService_SaveTemplate_FullMethodName:      {Person | Agent, Member},
+	tasksv1.TemplateService_ListTemplates_FullMethodName:     {Person | Agent, Viewer},
+	tasksv1.TemplateService_ListTemplateNames_FullMethodName: {Person | Agent, Viewer},
+	tasksv1.TemplateService_GetTemplate_FullMethodName:       {Person, Viewer},
+	tasksv1.TemplateService_DeleteTemplate_FullMethodName:    {Person, Member},
 
 	// Schedules. Any member may change any, since that makes her its sender.
 	tasksv1.ScheduleService_CreateSchedule_FullMethodName:  {Person, Member},

@@ -213,8 +213,9 @@ var CreateAgentOp = Operation[CreateAgentInput, AgentReply]{
 }
 
 var ListAgentsOp = Operation[ListAgentsInput, AgentsReply]{
-	Verb: "GET",
-	Path: "/agents",
+	Verb:    "GET",
+	Path:    "/agents",
+	InQuery: true,
 }
 
 var GetAgentOp = Operation[GetAgentInput, AgentDetailReply]{
@@ -651,6 +652,7 @@ type Agent struct {
 	Shared       bool       `json:"shared"`
 	Delivery     Delivery   `json:"delivery"`
 	Pools        []string   `json:"pools"`
+	Templates    []string   `json:"templates"`
 	AcceptsFrom  []string   `json:"accepts_from"`
 	Member       *MemberRef `json:"member"`
 	Paused       bool       `json:"paused"`
@@ -666,6 +668,7 @@ type AgentDetail struct {
 	Shared            bool       `json:"shared"`
 	Delivery          Delivery   `json:"delivery"`
 	Pools             []string   `json:"pools"`
+	Templates         []string   `json:"templates"`
 	AcceptsFrom       []string   `json:"accepts_from"`
 	Member            *MemberRef `json:"member"`
 	Paused            bool       `json:"paused"`
@@ -691,7 +694,8 @@ type AgentReply struct {
 }
 
 type AgentsReply struct {
-	Agents []ListedAgent `json:"agents"`
+	Agents     []ListedAgent `json:"agents"`
+	NextCursor string        `json:"next_cursor"`
 	Warned
 }
 
@@ -1235,6 +1239,8 @@ type Link struct {
 }
 
 type ListAgentsInput struct {
+	Limit  *int   `json:"limit,omitzero"`
+	Cursor string `json:"cursor,omitzero"`
 }
 
 type ListAuditEntriesInput struct {
@@ -1355,6 +1361,7 @@ type ListedAgent struct {
 	Shared            bool       `json:"shared"`
 	Delivery          Delivery   `json:"delivery"`
 	Pools             []string   `json:"pools"`
+	Templates         []string   `json:"templates"`
 	AcceptsFrom       []string   `json:"accepts_from"`
 	Member            *MemberRef `json:"member"`
 	Paused            bool       `json:"paused"`
@@ -1579,6 +1586,7 @@ type Peer struct {
 	ID                string   `json:"id"`
 	Name              string   `json:"name"`
 	Description       string   `json:"description"`
+	Templates         []string `json:"templates"`
 	Delivery          string   `json:"delivery"`
 	Shared            bool     `json:"shared"`
 	CreatedAt         string   `json:"created_at"`
@@ -1964,6 +1972,8 @@ type SetBrakesInput struct {
 	Paused       *bool           `json:"paused,omitzero"`
 	DailySendCap json.RawMessage `json:"daily_send_cap,omitzero"`
 	AcceptsFrom  json.RawMessage `json:"accepts_from,omitzero"`
+	Description  string          `json:"description,omitzero"`
+	Templates    []string        `json:"templates,omitzero"`
 }
 
 type SetDeliveryInput struct {

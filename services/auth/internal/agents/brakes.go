@@ -13,7 +13,7 @@ import (
 
 const maxDailySendCap = 10_000
 
-// SetBrakes pauses or resumes an agent, sets its daily cap, and says who may send to it.
+// SetBrakes pauses or resumes an agent, sets its daily cap, and says who may send to it and what it does.
 // What the request leaves out stays.
 func (s *Server) SetBrakes(ctx context.Context, req *authv1.SetBrakesRequest) (*authv1.SetBrakesResponse, error) {
 	agent, err := s.editSettings(ctx, req.GetId(), func(tx *change.Tx, agent store.AuthAgent) (store.AuthAgent, error) {
@@ -22,6 +22,10 @@ func (s *Server) SetBrakes(ctx context.Context, req *authv1.SetBrakesRequest) (*
 			return store.AuthAgent{}, err
 		}
 		agent, err = setAcceptsFrom(ctx, tx, agent, req.GetAcceptsFrom())
+		if err != nil {
+			return store.AuthAgent{}, err
+		}
+		agent, err = setProfile(ctx, tx, agent, req)
 		if err != nil {
 			return store.AuthAgent{}, err
 		}
@@ -42,8 +46,8 @@ func nextBrakes(agent store.AuthAgent, req *authv1.SetBrakesRequest) (store.SetB
 	brakes := store.SetBrakesParams{ID: agent.ID, Paused: agent.Paused, DailySendCap: agent.DailySendCap}
 
 	var check input.Check
-	if !setsPaused && !setsCap && !setsSenders {
-		check.Add("", "needs paused, daily_send_cap or accepts_from")
+	if !setsPaused && !setsCap && !setsSenders && !setsProfile(req) {
+		check.Add("", "needs paused, daily_send_cap, accepts_from, description or templates")
 	}
 	if setsPaused {
 		brakes.Paused = req.GetPaused()

@@ -20,17 +20,51 @@ import (
 	"github.com/replyslip-go/replyslip/services/auth/internal/workspaces"
 )
 
-// ListAgents returns all the agents of the caller's workspace, newest first, the revoked ones too.
-func (s *Server) ListAgents(ctx context.Context, _ *authv1.ListAgentsRequest) (*authv1.ListAgentsResponse, error) {
-	rows, err := s.Store.ListAgents(ctx, principal.From(ctx).GetWorkspaceId())
+const maxAgentsPerPage = 500
+
+// ListAgents returns the agents of the caller's workspace, newest first, the revoked ones too.
+// Without a limit it returns them all, since callers of release 0.1.0 ask for no second page.
+func (s *Server) ListAgents(ctx context.Context, req *authv1.ListAgentsRequest) (*authv1.ListAgentsResponse, error) {
+	query, err := agentsQuery(principal.From(ctx).GetWorkspaceId(), req)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.Store.ListAgents(ctx, query)
 	if err != nil {
 		return nil, fmt.Errorf("list agents: %w", err)
+	}
+
+	var nextCursor *string
+	if req.Limit != nil && len(rows) > int(req.GetLimit()) {
+		rows = rows[:req.GetLimit()]
+		last := rows[len(rows)-1]
+		nextCursor = new(paging.Cursor{CreatedAt: last.CreatedAt, ID: last.ID}.String())
 	}
 	agents, err := s.withPresence(ctx, rows...)
 	if err != nil {
 		return nil, err
 	}
-	return &authv1.ListAgentsResponse{Agents: agents}, nil
+	return &authv1.ListAgentsResponse{Agents: agents, NextCursor: nextCursor}, nil
+}
+
+// agentsQuery checks a request for a page of agents, and returns the query that reads it.
+func agentsQuery(workspaceID string, req *authv1.ListAgentsRequest) (store.ListAgentsParams, error) {
+	var check input.Check
+	before := paging.Latest
+	if req.GetCursor() != "" {
+		parsed, ok := paging.ParseCursor(req.GetCursor())
+		if !ok {
+			check.Add("cursor", paging.BadCursor)
+		}
+		before = parsed
+	}
+	query := store.ListAgentsParams{WorkspaceID: workspaceID, BeforeCreatedAt: before.CreatedAt, BeforeID: before.ID}
+	if req.Limit != nil {
+		limit := check.Range("limit", req.Limit, 1, maxAgentsPerPage, maxAgentsPerPage)
+		// One row more than a page holds shows whether another page follows.
+		query.MaxRows = new(int32(limit) + 1)
+	}
+	return query, check.Err()
 }
 
 // GetAgent returns one agent of the caller's workspace.
@@ -181,6 +215,7 @@ func (s *Server) agentProto(agent store.AuthAgent) (*authv1.Agent, error) {
 		Shared:       agent.Shared,
 		Delivery:     settings.Masked(),
 		Pools:        agent.Pools,
+		Templates:    agent.Templates,
 		Paused:       agent.Paused,
 		DailySendCap: agent.DailySendCap,
 	}, nil

@@ -22,7 +22,7 @@ func (q *Queries) CountLiveAgents(ctx context.Context, workspaceID string) (int6
 const createAgent = `-- name: CreateAgent :one
 insert into auth.agents (id, workspace_id, member_id, name, description, delivery_mode, sealed_webhook, created_at)
 values ($1, $2, $3, $4, $5, $6, $7, $8)
-returning id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from
+returning id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from, templates
 `
 
 type CreateAgentParams struct {
@@ -71,12 +71,13 @@ func (q *Queries) CreateAgent(ctx context.Context, arg CreateAgentParams) (AuthA
 		&i.MemberID,
 		&i.DeliverySetBy,
 		&i.AcceptsFrom,
+		&i.Templates,
 	)
 	return i, err
 }
 
 const findAgent = `-- name: FindAgent :one
-select id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from from auth.agents where workspace_id = $1 and name = $2 and revoked_at is null
+select id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from, templates from auth.agents where workspace_id = $1 and name = $2 and revoked_at is null
 `
 
 type FindAgentParams struct {
@@ -110,12 +111,13 @@ func (q *Queries) FindAgent(ctx context.Context, arg FindAgentParams) (AuthAgent
 		&i.MemberID,
 		&i.DeliverySetBy,
 		&i.AcceptsFrom,
+		&i.Templates,
 	)
 	return i, err
 }
 
 const findAgents = `-- name: FindAgents :many
-select id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from from auth.agents where id = any($1::uuid[] || array(
+select id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from, templates from auth.agents where id = any($1::uuid[] || array(
   select (
     select a.id from auth.agents a
     where a.workspace_id = ($2::uuid[])[n] and a.name = ($3::text[])[n] and a.revoked_at is null)
@@ -161,6 +163,7 @@ func (q *Queries) FindAgents(ctx context.Context, arg FindAgentsParams) ([]AuthA
 			&i.MemberID,
 			&i.DeliverySetBy,
 			&i.AcceptsFrom,
+			&i.Templates,
 		); err != nil {
 			return nil, err
 		}
@@ -173,7 +176,7 @@ func (q *Queries) FindAgents(ctx context.Context, arg FindAgentsParams) ([]AuthA
 }
 
 const getAgent = `-- name: GetAgent :one
-select id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from from auth.agents where id = $1 and workspace_id = $2
+select id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from, templates from auth.agents where id = $1 and workspace_id = $2
 `
 
 type GetAgentParams struct {
@@ -207,16 +210,32 @@ func (q *Queries) GetAgent(ctx context.Context, arg GetAgentParams) (AuthAgent, 
 		&i.MemberID,
 		&i.DeliverySetBy,
 		&i.AcceptsFrom,
+		&i.Templates,
 	)
 	return i, err
 }
 
 const listAgents = `-- name: ListAgents :many
-select id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from from auth.agents where workspace_id = $1 order by created_at desc, id desc
+select id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from, templates from auth.agents
+where workspace_id = $1 and (created_at, id) < ($2::timestamptz, $3::uuid)
+order by created_at desc, id desc limit $4::int
 `
 
-func (q *Queries) ListAgents(ctx context.Context, workspaceID string) ([]AuthAgent, error) {
-	rows, err := q.db.Query(ctx, listAgents, workspaceID)
+type ListAgentsParams struct {
+	WorkspaceID     string
+	BeforeCreatedAt time.Time
+	BeforeID        string
+	MaxRows         *int32
+}
+
+// A null max_rows is no limit.
+func (q *Queries) ListAgents(ctx context.Context, arg ListAgentsParams) ([]AuthAgent, error) {
+	rows, err := q.db.Query(ctx, listAgents,
+		arg.WorkspaceID,
+		arg.BeforeCreatedAt,
+		arg.BeforeID,
+		arg.MaxRows,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -247,6 +266,7 @@ func (q *Queries) ListAgents(ctx context.Context, workspaceID string) ([]AuthAge
 			&i.MemberID,
 			&i.DeliverySetBy,
 			&i.AcceptsFrom,
+			&i.Templates,
 		); err != nil {
 			return nil, err
 		}
@@ -288,7 +308,7 @@ func (q *Queries) ListLiveAgentNames(ctx context.Context, arg ListLiveAgentNames
 }
 
 const listLiveAgents = `-- name: ListLiveAgents :many
-select id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from from auth.agents where workspace_id = $1 and revoked_at is null and name > $2
+select id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from, templates from auth.agents where workspace_id = $1 and revoked_at is null and name > $2
 order by name limit $3
 `
 
@@ -330,6 +350,7 @@ func (q *Queries) ListLiveAgents(ctx context.Context, arg ListLiveAgentsParams) 
 			&i.MemberID,
 			&i.DeliverySetBy,
 			&i.AcceptsFrom,
+			&i.Templates,
 		); err != nil {
 			return nil, err
 		}
@@ -371,7 +392,7 @@ func (q *Queries) ListMemberNames(ctx context.Context, ids []string) ([]ListMemb
 }
 
 const listPoolMembers = `-- name: ListPoolMembers :many
-select id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from from auth.agents
+select id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from, templates from auth.agents
 where workspace_id = $1 and pools <> '{}' and revoked_at is null and $2::text = any(pools)
 order by name
 `
@@ -413,6 +434,7 @@ func (q *Queries) ListPoolMembers(ctx context.Context, arg ListPoolMembersParams
 			&i.MemberID,
 			&i.DeliverySetBy,
 			&i.AcceptsFrom,
+			&i.Templates,
 		); err != nil {
 			return nil, err
 		}
@@ -492,7 +514,7 @@ func (q *Queries) ListSealedWebhooks(ctx context.Context, afterID string) ([]Lis
 }
 
 const lockAgent = `-- name: LockAgent :one
-select id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from from auth.agents where id = $1 and workspace_id = $2 for no key update
+select id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from, templates from auth.agents where id = $1 and workspace_id = $2 for no key update
 `
 
 type LockAgentParams struct {
@@ -526,12 +548,13 @@ func (q *Queries) LockAgent(ctx context.Context, arg LockAgentParams) (AuthAgent
 		&i.MemberID,
 		&i.DeliverySetBy,
 		&i.AcceptsFrom,
+		&i.Templates,
 	)
 	return i, err
 }
 
 const lookUpAgent = `-- name: LookUpAgent :one
-select id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from from auth.agents where id = $1
+select id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from, templates from auth.agents where id = $1
 `
 
 func (q *Queries) LookUpAgent(ctx context.Context, id string) (AuthAgent, error) {
@@ -560,6 +583,7 @@ func (q *Queries) LookUpAgent(ctx context.Context, id string) (AuthAgent, error)
 		&i.MemberID,
 		&i.DeliverySetBy,
 		&i.AcceptsFrom,
+		&i.Templates,
 	)
 	return i, err
 }
@@ -586,7 +610,7 @@ func (q *Queries) ReplaceSealedWebhook(ctx context.Context, arg ReplaceSealedWeb
 const revokeAgent = `-- name: RevokeAgent :one
 update auth.agents set revoked_at = coalesce(revoked_at, $1::timestamptz)
 where id = $2 and workspace_id = $3
-returning id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from
+returning id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from, templates
 `
 
 type RevokeAgentParams struct {
@@ -621,12 +645,13 @@ func (q *Queries) RevokeAgent(ctx context.Context, arg RevokeAgentParams) (AuthA
 		&i.MemberID,
 		&i.DeliverySetBy,
 		&i.AcceptsFrom,
+		&i.Templates,
 	)
 	return i, err
 }
 
 const setBrakes = `-- name: SetBrakes :one
-update auth.agents set paused = $1, daily_send_cap = $2 where id = $3 returning id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from
+update auth.agents set paused = $1, daily_send_cap = $2 where id = $3 returning id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from, templates
 `
 
 type SetBrakesParams struct {
@@ -661,6 +686,7 @@ func (q *Queries) SetBrakes(ctx context.Context, arg SetBrakesParams) (AuthAgent
 		&i.MemberID,
 		&i.DeliverySetBy,
 		&i.AcceptsFrom,
+		&i.Templates,
 	)
 	return i, err
 }
@@ -671,7 +697,7 @@ set delivery_mode = $1, driver = $2, target = $3, watcher_key_id = $4,
   sealed_webhook = $5, poll_interval_seconds = $6, batch_window_ms = $7,
   delivery_set_by = $8
 where id = $9
-returning id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from
+returning id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from, templates
 `
 
 type SetDeliveryParams struct {
@@ -722,12 +748,13 @@ func (q *Queries) SetDelivery(ctx context.Context, arg SetDeliveryParams) (AuthA
 		&i.MemberID,
 		&i.DeliverySetBy,
 		&i.AcceptsFrom,
+		&i.Templates,
 	)
 	return i, err
 }
 
 const setPools = `-- name: SetPools :one
-update auth.agents set pools = $1 where id = $2 returning id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from
+update auth.agents set pools = $1 where id = $2 returning id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from, templates
 `
 
 type SetPoolsParams struct {
@@ -761,6 +788,48 @@ func (q *Queries) SetPools(ctx context.Context, arg SetPoolsParams) (AuthAgent, 
 		&i.MemberID,
 		&i.DeliverySetBy,
 		&i.AcceptsFrom,
+		&i.Templates,
+	)
+	return i, err
+}
+
+const setProfile = `-- name: SetProfile :one
+update auth.agents set description = $1, templates = $2 where id = $3 returning id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from, templates
+`
+
+type SetProfileParams struct {
+	Description *string
+	Templates   []string
+	ID          string
+}
+
+func (q *Queries) SetProfile(ctx context.Context, arg SetProfileParams) (AuthAgent, error) {
+	row := q.db.QueryRow(ctx, setProfile, arg.Description, arg.Templates, arg.ID)
+	var i AuthAgent
+	err := row.Scan(
+		&i.ID,
+		&i.WorkspaceID,
+		&i.Name,
+		&i.Description,
+		&i.Shared,
+		&i.DeliveryMode,
+		&i.Driver,
+		&i.Target,
+		&i.SealedWebhook,
+		&i.CreatedAt,
+		&i.RevokedAt,
+		&i.WatcherKeyID,
+		&i.SharingEpoch,
+		&i.ReopenedEpoch,
+		&i.Pools,
+		&i.Paused,
+		&i.DailySendCap,
+		&i.PollIntervalSeconds,
+		&i.BatchWindowMs,
+		&i.MemberID,
+		&i.DeliverySetBy,
+		&i.AcceptsFrom,
+		&i.Templates,
 	)
 	return i, err
 }

@@ -30,7 +30,7 @@ var Exported = []export.Section{
 	{
 		Name: "agents",
 		Select: `select id, name, description, shared, delivery_mode, driver, target, watcher_key_id,
-				poll_interval_seconds, batch_window_ms, pools, paused, daily_send_cap, accepts_from,
+				poll_interval_seconds, batch_window_ms, pools, paused, daily_send_cap, accepts_from, templates,
 				created_at, revoked_at, member_id, delivery_set_by
 			from auth.agents where workspace_id = $1`,
 	},

@@ -29,6 +29,7 @@ type AuthAgent struct {
 	MemberID            string
 	DeliverySetBy       *string
 	AcceptsFrom         []string
+	Templates           []string
 }
 
 type AuthAgentKey struct {

@@ -53,7 +53,7 @@ func (q *Queries) FindSenders(ctx context.Context, arg FindSendersParams) ([]Fin
 }
 
 const setAcceptsFrom = `-- name: SetAcceptsFrom :one
-update auth.agents set accepts_from = $1 where id = $2 returning id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from
+update auth.agents set accepts_from = $1 where id = $2 returning id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from, templates
 `
 
 type SetAcceptsFromParams struct {
@@ -87,6 +87,7 @@ func (q *Queries) SetAcceptsFrom(ctx context.Context, arg SetAcceptsFromParams) 
 		&i.MemberID,
 		&i.DeliverySetBy,
 		&i.AcceptsFrom,
+		&i.Templates,
 	)
 	return i, err
 }

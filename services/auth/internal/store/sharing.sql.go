@@ -84,7 +84,7 @@ func (q *Queries) FindHandles(ctx context.Context, ids []string) ([]FindHandlesR
 }
 
 const findSharedAgent = `-- name: FindSharedAgent :one
-select a.id, a.workspace_id, a.name, a.description, a.shared, a.delivery_mode, a.driver, a.target, a.sealed_webhook, a.created_at, a.revoked_at, a.watcher_key_id, a.sharing_epoch, a.reopened_epoch, a.pools, a.paused, a.daily_send_cap, a.poll_interval_seconds, a.batch_window_ms, a.member_id, a.delivery_set_by, a.accepts_from from auth.agents a join auth.workspaces w on w.id = a.workspace_id
+select a.id, a.workspace_id, a.name, a.description, a.shared, a.delivery_mode, a.driver, a.target, a.sealed_webhook, a.created_at, a.revoked_at, a.watcher_key_id, a.sharing_epoch, a.reopened_epoch, a.pools, a.paused, a.daily_send_cap, a.poll_interval_seconds, a.batch_window_ms, a.member_id, a.delivery_set_by, a.accepts_from, a.templates from auth.agents a join auth.workspaces w on w.id = a.workspace_id
 where w.handle = $1::text and a.name = $2 and a.shared and a.revoked_at is null
 `
 
@@ -119,6 +119,7 @@ func (q *Queries) FindSharedAgent(ctx context.Context, arg FindSharedAgentParams
 		&i.MemberID,
 		&i.DeliverySetBy,
 		&i.AcceptsFrom,
+		&i.Templates,
 	)
 	return i, err
 }
@@ -139,7 +140,7 @@ update auth.agents
 set shared = $1, sharing_epoch = sharing_epoch + 1,
   reopened_epoch = case when $2::boolean then sharing_epoch + 1 else reopened_epoch end
 where id = $3
-returning id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from
+returning id, workspace_id, name, description, shared, delivery_mode, driver, target, sealed_webhook, created_at, revoked_at, watcher_key_id, sharing_epoch, reopened_epoch, pools, paused, daily_send_cap, poll_interval_seconds, batch_window_ms, member_id, delivery_set_by, accepts_from, templates
 `
 
 type SetSharingParams struct {
@@ -174,6 +175,7 @@ func (q *Queries) SetSharing(ctx context.Context, arg SetSharingParams) (AuthAge
 		&i.MemberID,
 		&i.DeliverySetBy,
 		&i.AcceptsFrom,
+		&i.Templates,
 	)
 	return i, err
 }

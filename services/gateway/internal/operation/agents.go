@@ -42,8 +42,9 @@ type AgentReply struct {
 	Agent view.Agent `json:"agent"`
 }
 
-func showAgent[Response interface{ GetAgent() *authv1.Agent }](res Response) AgentReply {
-	return AgentReply{Agent: view.AgentOf(res.GetAgent())}
+func (c *Call) showAgent(ctx context.Context, agent *authv1.Agent) AgentReply {
+	c.hideDeletedTemplates(ctx, agent)
+	return AgentReply{Agent: view.AgentOf(agent)}
 }
 
 var CreateAgent = forward[*authv1.CreateAgentRequest](Operation{
@@ -58,18 +59,23 @@ var CreateAgent = forward[*authv1.CreateAgentRequest](Operation{
 		field.Text("name").Required(),
 		field.Text("description"),
 	},
-}, showAgent[*authv1.CreateAgentResponse])
+}, func(res *authv1.CreateAgentResponse) AgentReply {
+	return AgentReply{Agent: view.AgentOf(res.GetAgent())}
+})
 
 type AgentsReply struct {
-	Agents []view.ListedAgent `json:"agents"`
+	Agents     []view.ListedAgent `json:"agents"`
+	NextCursor *string            `json:"next_cursor"`
 }
 
 var ListAgents = declare(Operation{
 	Method: authv1.AgentService_ListAgents_FullMethodName,
 	Route: Route{
 		Pattern: "GET /agents",
-		Notes:   "Revoked ones too, each with its reachability and its last delivered and failed wake.",
+		Notes: "Revoked ones too, each with its reachability and its last delivered and failed wake. " +
+			"Newest first. limit is 1-500; without it, the list is whole.",
 	},
+	Inputs: []field.Input{field.Integer("limit"), cursor},
 }, func(ctx context.Context, call *Call, req *authv1.ListAgentsRequest) (AgentsReply, error) {
 	res, err := call.Agents.ListAgents(ctx, req)
 	if err != nil {
@@ -81,12 +87,13 @@ var ListAgents = declare(Operation{
 	call.markFailing(asking, res.GetAgents()...)
 	wakesByAgent := call.summarizeWakes(asking, res.GetAgents())
 	cappedUntil := call.findCapped(ctx, res.GetAgents()...)
+	call.hideDeletedTemplates(ctx, res.GetAgents()...)
 	listed := rpc.Map(res.GetAgents(), func(agent *authv1.Agent) view.ListedAgent {
 		shown := view.ListedAgentOf(agent, wakesByAgent[agent.GetId()])
 		shown.CappedUntil = cappedUntil[agent.GetId()]
 		return shown
 	})
-	return AgentsReply{Agents: listed}, nil
+	return AgentsReply{Agents: listed, NextCursor: res.NextCursor}, nil
 })
 
 // summarizeWakes returns each agent's latest wakes by its id, or nothing when the dispatcher does not answer.
@@ -114,6 +121,7 @@ var GetAgent = declare(Operation{
 		return AgentDetailReply{}, err
 	}
 	call.markFailing(ctx, res.GetAgent())
+	call.hideDeletedTemplates(ctx, res.GetAgent())
 	shown := view.AgentDetailOf(res.GetAgent())
 	shown.CappedUntil = call.findCapped(ctx, res.GetAgent())[shown.ID]
 	return AgentDetailReply{Agent: shown}, nil
@@ -125,31 +133,43 @@ var SetBrakes = declare(Operation{
 		Pattern: "PATCH /agents/{id}",
 		Notes: "A paused agent cannot send, and its wakes are held. The cap is 1-10000; null clears it. " +
 			"accepts_from lists up to 50 senders: agents' names, pool:NAME and person:NAME. " +
-			"null is anyone in the workspace, and [] nobody.",
+			"null is anyone in the workspace, and [] nobody. " +
+			"templates names up to 20 of the workspace's templates, as the kinds of task that the agent does.",
 	},
 	Inputs: []field.Input{
 		id,
 		field.Boolean("paused"),
 		field.Integer("daily_send_cap").OrNull(),
 		field.TextList("accepts_from").OrNull(),
+		field.Text("description").OrBlank(),
+		field.TextList("templates"),
 	},
 }, func(ctx context.Context, call *Call, req *authv1.SetBrakesRequest) (AgentReply, error) {
+	if err := call.requireTemplates(ctx, req.GetTemplates()); err != nil {
+		return AgentReply{}, err
+	}
 	res, err := call.Agents.SetBrakes(ctx, req)
 	if err != nil {
 		return AgentReply{}, err
 	}
 	call.rerouteWakes(ctx, &wakesv1.RerouteWakesRequest{AgentId: res.GetAgent().GetId()})
-	return showAgent(res), nil
+	return call.showAgent(ctx, res.GetAgent()), nil
 })
 
-var SetPools = forward[*authv1.SetPoolsRequest](Operation{
+var SetPools = declare(Operation{
 	Method: authv1.AgentService_SetPools_FullMethodName,
 	Route: Route{
 		Pattern: "PUT /agents/{id}/pools",
 		Notes:   "Replaces its pools, at most 20. Their names are like agents' names, and are lower-cased.",
 	},
 	Inputs: []field.Input{id, field.TextList("pools").Required()},
-}, showAgent[*authv1.SetPoolsResponse])
+}, func(ctx context.Context, call *Call, req *authv1.SetPoolsRequest) (AgentReply, error) {
+	res, err := call.Agents.SetPools(ctx, req)
+	if err != nil {
+		return AgentReply{}, err
+	}
+	return call.showAgent(ctx, res.GetAgent()), nil
+})
 
 var RevokeAgent = declare(Operation{
 	Method: authv1.AgentService_RevokeAgent_FullMethodName,
@@ -167,7 +187,7 @@ var RevokeAgent = declare(Operation{
 		return AgentReply{}, err
 	}
 	call.rerouteWakes(ctx, &wakesv1.RerouteWakesRequest{AgentId: res.GetAgent().GetId()})
-	return showAgent(res), nil
+	return call.showAgent(ctx, res.GetAgent()), nil
 })
 
 const revocationTimeout = 10 * time.Second

@@ -77,7 +77,7 @@ var SetDelivery = declare(Operation{
 		return AgentReply{}, err
 	}
 	call.rerouteWakes(ctx, &wakesv1.RerouteWakesRequest{AgentId: res.GetAgent().GetId(), DeliverySaved: true})
-	return showAgent(res), nil
+	return call.showAgent(ctx, res.GetAgent()), nil
 })
 
 // rerouteWakes follows a change in how an agent is woken. The change stands even if the dispatcher is down.

@@ -99,7 +99,7 @@ var SetSharing = declare(Operation{
 	if err := call.awaitRevocation(ctx); err != nil {
 		return AgentReply{}, err
 	}
-	return showAgent(res), nil
+	return call.showAgent(ctx, res.GetAgent()), nil
 })
 
 type OffersReply struct {

@@ -24,9 +24,10 @@ type PeersReply struct {
 var ListPeers = declare(Operation{
 	Method: authv1.AgentService_ListPeers_FullMethodName,
 	Tool: Tool{
-		Name:        "list_agents",
-		Description: "Your workspace's agents, then people you can ask. Choose agents whose accepts_you is true.",
-		ReadOnly:    true,
+		Name: "list_agents",
+		Description: "Your workspace's agents, then people you can ask. Choose agents by description and templates, " +
+			"where accepts_you is true.",
+		ReadOnly: true,
 	},
 	Inputs: []field.Input{cursor, pageBytes},
 }, listPeers)
@@ -43,6 +44,7 @@ func listPeers(ctx context.Context, call *Call, req *authv1.ListPeersRequest) (P
 		res = &authv1.ListPeersResponse{}
 	}
 	call.markFailing(ctx, res.GetAgents()...)
+	call.hideDeletedTemplates(ctx, res.GetAgents()...)
 
 	var peers []any
 	for _, agent := range res.GetAgents() {

@@ -18,6 +18,8 @@ type Agent struct {
 	Shared      bool     `json:"shared"`
 	Delivery    Delivery `json:"delivery"`
 	Pools       []string `json:"pools"`
+	// Templates names the kinds of task that the agent does.
+	Templates []string `json:"templates"`
 	// AcceptsFrom is null for an agent that accepts anyone in the workspace.
 	AcceptsFrom *[]string `json:"accepts_from"`
 	// Member is the member whose agent it is.
@@ -66,6 +68,7 @@ func AgentOf(agent *authv1.Agent) Agent {
 		Shared:      agent.GetShared(),
 		Delivery:    DeliveryOf(agent.GetDelivery()),
 		Pools:       List(agent.GetPools()),
+		Templates:   List(agent.GetTemplates()),
 		AcceptsFrom: acceptsFromOf(agent),
 		Member:      MemberRefOf(agent.GetMember()),
 		Brakes:      brakesOf(agent),
@@ -146,6 +149,7 @@ type Peer struct {
 	ID            string   `json:"id"`
 	Name          string   `json:"name"`
 	Description   *string  `json:"description"`
+	Templates     []string `json:"templates,omitempty"`
 	Delivery      string   `json:"delivery"`
 	Shared        bool     `json:"shared"`
 	CreatedAt     Time     `json:"created_at" null:"never"`
@@ -164,6 +168,7 @@ func PeerOf(agent *authv1.Agent, callerID string) Peer {
 		ID:           agent.GetId(),
 		Name:         agent.GetName(),
 		Description:  agent.Description,
+		Templates:    agent.GetTemplates(),
 		Delivery:     modeOf(agent.GetDelivery()),
 		Shared:       agent.GetShared(),
 		CreatedAt:    timeOf(agent.GetCreatedAt()),

@@ -66,6 +66,30 @@ func (q *Queries) GetTemplate(ctx context.Context, arg GetTemplateParams) (Tasks
 	return i, err
 }
 
+const listTemplateNames = `-- name: ListTemplateNames :many
+select name from tasks.templates where workspace_id = $1 order by name
+`
+
+func (q *Queries) ListTemplateNames(ctx context.Context, workspaceID string) ([]string, error) {
+	rows, err := q.db.Query(ctx, listTemplateNames, workspaceID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var name string
+		if err := rows.Scan(&name); err != nil {
+			return nil, err
+		}
+		items = append(items, name)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listTemplates = `-- name: ListTemplates :many
 select workspace_id, name, description, result_schema, input_schema, created_at, updated_at, expect_files from tasks.templates where workspace_id = $1 and name > $2 order by name limit $3
 `

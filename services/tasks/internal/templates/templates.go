@@ -191,6 +191,17 @@ func (s *Server) ListTemplates(
 	return &tasksv1.ListTemplatesResponse{Templates: rpc.Map(page, templateProto), More: more}, nil
 }
 
+// ListTemplateNames returns the names of all the workspace's templates, in order.
+func (s *Server) ListTemplateNames(
+	ctx context.Context, _ *tasksv1.ListTemplateNamesRequest,
+) (*tasksv1.ListTemplateNamesResponse, error) {
+	names, err := s.Store.ListTemplateNames(ctx, principal.From(ctx).GetWorkspaceId())
+	if err != nil {
+		return nil, fmt.Errorf("list the templates' names: %w", err)
+	}
+	return &tasksv1.ListTemplateNamesResponse{Names: names}, nil
+}
+
 // DeleteTemplate deletes a template. Tasks that were made from it keep their own copies of its schemas.
 func (s *Server) DeleteTemplate(
 	ctx context.Context, req *tasksv1.DeleteTemplateRequest,

@@ -40,6 +40,8 @@ type Agent struct {
 	AcceptsFrom *SenderList `protobuf:"bytes,40,opt,name=accepts_from,json=acceptsFrom,proto3" json:"accepts_from,omitempty"`
 	// Its list leaves out the calling agent. Set only by ListPeers.
 	RefusesCaller bool `protobuf:"varint,41,opt,name=refuses_caller,json=refusesCaller,proto3" json:"refuses_caller,omitempty"`
+	// The kinds of task that it does, by name. The gateway takes out those whose templates have been deleted.
+	Templates []string `protobuf:"bytes,42,rep,name=templates,proto3" json:"templates,omitempty"`
 	// Presence is set only by the calls that read agents.
 	Reachability string                 `protobuf:"bytes,13,opt,name=reachability,proto3" json:"reachability,omitempty"`
 	LastSeenAt   *timestamppb.Timestamp `protobuf:"bytes,14,opt,name=last_seen_at,json=lastSeenAt,proto3" json:"last_seen_at,omitempty"`
@@ -180,6 +182,13 @@ func (x *Agent) GetRefusesCaller() bool {
 		return x.RefusesCaller
 	}
 	return false
+}
+
+func (x *Agent) GetTemplates() []string {
+	if x != nil {
+		return x.Templates
+	}
+	return nil
 }
 
 func (x *Agent) GetReachability() string {
@@ -1024,7 +1033,10 @@ func (x *CreateAgentResponse) GetAgent() *Agent {
 }
 
 type ListAgentsRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Without it, the list goes to its end.
+	Limit         *int32 `protobuf:"varint,1,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
+	Cursor        string `protobuf:"bytes,2,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1059,9 +1071,25 @@ func (*ListAgentsRequest) Descriptor() ([]byte, []int) {
 	return file_replyslip_auth_v1_agents_proto_rawDescGZIP(), []int{16}
 }
 
+func (x *ListAgentsRequest) GetLimit() int32 {
+	if x != nil && x.Limit != nil {
+		return *x.Limit
+	}
+	return 0
+}
+
+func (x *ListAgentsRequest) GetCursor() string {
+	if x != nil {
+		return x.Cursor
+	}
+	return ""
+}
+
 type ListAgentsResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Agents        []*Agent               `protobuf:"bytes,1,rep,name=agents,proto3" json:"agents,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Agents []*Agent               `protobuf:"bytes,1,rep,name=agents,proto3" json:"agents,omitempty"`
+	// Absent on the last page.
+	NextCursor    *string `protobuf:"bytes,2,opt,name=next_cursor,json=nextCursor,proto3,oneof" json:"next_cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1101,6 +1129,13 @@ func (x *ListAgentsResponse) GetAgents() []*Agent {
 		return x.Agents
 	}
 	return nil
+}
+
+func (x *ListAgentsResponse) GetNextCursor() string {
+	if x != nil && x.NextCursor != nil {
+		return *x.NextCursor
+	}
+	return ""
 }
 
 type GetAgentRequest struct {
@@ -1948,7 +1983,11 @@ type SetBrakesRequest struct {
 	// JSON text: a number, or null to clear it.
 	DailySendCap []byte `protobuf:"bytes,3,opt,name=daily_send_cap,json=dailySendCap,proto3" json:"daily_send_cap,omitempty"`
 	// JSON text: an array of agents' names, pool:NAME and person:NAME, or null for anyone.
-	AcceptsFrom   []byte `protobuf:"bytes,4,opt,name=accepts_from,json=acceptsFrom,proto3" json:"accepts_from,omitempty"`
+	AcceptsFrom []byte `protobuf:"bytes,4,opt,name=accepts_from,json=acceptsFrom,proto3" json:"accepts_from,omitempty"`
+	// An empty one clears it.
+	Description *string `protobuf:"bytes,5,opt,name=description,proto3,oneof" json:"description,omitempty"`
+	// JSON text: an array of templates' names. The gateway has checked that the workspace has them.
+	Templates     []byte `protobuf:"bytes,6,opt,name=templates,proto3" json:"templates,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2007,6 +2046,20 @@ func (x *SetBrakesRequest) GetDailySendCap() []byte {
 func (x *SetBrakesRequest) GetAcceptsFrom() []byte {
 	if x != nil {
 		return x.AcceptsFrom
+	}
+	return nil
+}
+
+func (x *SetBrakesRequest) GetDescription() string {
+	if x != nil && x.Description != nil {
+		return *x.Description
+	}
+	return ""
+}
+
+func (x *SetBrakesRequest) GetTemplates() []byte {
+	if x != nil {
+		return x.Templates
 	}
 	return nil
 }
@@ -2438,7 +2491,7 @@ var File_replyslip_auth_v1_agents_proto protoreflect.FileDescriptor
 
 const file_replyslip_auth_v1_agents_proto_rawDesc = "" +
 	"\n" +
-	"\x1ereplyslip/auth/v1/agents.proto\x12\x11replyslip.auth.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1freplyslip/auth/v1/account.proto\x1a replyslip/auth/v1/delivery.proto\x1a\x1freplyslip/auth/v1/senders.proto\"\x9b\a\n" +
+	"\x1ereplyslip/auth/v1/agents.proto\x12\x11replyslip.auth.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1freplyslip/auth/v1/account.proto\x1a replyslip/auth/v1/delivery.proto\x1a\x1freplyslip/auth/v1/senders.proto\"\xb9\a\n" +
 	"\x05Agent\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12%\n" +
@@ -2456,7 +2509,8 @@ const file_replyslip_auth_v1_agents_proto_rawDesc = "" +
 	"\x06paused\x18\v \x01(\bR\x06paused\x12)\n" +
 	"\x0edaily_send_cap\x18\f \x01(\x05H\x01R\fdailySendCap\x88\x01\x01\x12@\n" +
 	"\faccepts_from\x18( \x01(\v2\x1d.replyslip.auth.v1.SenderListR\vacceptsFrom\x12%\n" +
-	"\x0erefuses_caller\x18) \x01(\bR\rrefusesCaller\x12\"\n" +
+	"\x0erefuses_caller\x18) \x01(\bR\rrefusesCaller\x12\x1c\n" +
+	"\ttemplates\x18* \x03(\tR\ttemplates\x12\"\n" +
 	"\freachability\x18\r \x01(\tR\freachability\x12<\n" +
 	"\flast_seen_at\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"lastSeenAt\x12.\n" +
@@ -2526,10 +2580,16 @@ const file_replyslip_auth_v1_agents_proto_rawDesc = "" +
 	"\vdescription\x18\x02 \x01(\tR\vdescriptionB\a\n" +
 	"\x05_name\"E\n" +
 	"\x13CreateAgentResponse\x12.\n" +
-	"\x05agent\x18\x01 \x01(\v2\x18.replyslip.auth.v1.AgentR\x05agent\"\x13\n" +
-	"\x11ListAgentsRequest\"F\n" +
+	"\x05agent\x18\x01 \x01(\v2\x18.replyslip.auth.v1.AgentR\x05agent\"P\n" +
+	"\x11ListAgentsRequest\x12\x19\n" +
+	"\x05limit\x18\x01 \x01(\x05H\x00R\x05limit\x88\x01\x01\x12\x16\n" +
+	"\x06cursor\x18\x02 \x01(\tR\x06cursorB\b\n" +
+	"\x06_limit\"|\n" +
 	"\x12ListAgentsResponse\x120\n" +
-	"\x06agents\x18\x01 \x03(\v2\x18.replyslip.auth.v1.AgentR\x06agents\"!\n" +
+	"\x06agents\x18\x01 \x03(\v2\x18.replyslip.auth.v1.AgentR\x06agents\x12$\n" +
+	"\vnext_cursor\x18\x02 \x01(\tH\x00R\n" +
+	"nextCursor\x88\x01\x01B\x0e\n" +
+	"\f_next_cursor\"!\n" +
 	"\x0fGetAgentRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"B\n" +
 	"\x10GetAgentResponse\x12.\n" +
@@ -2584,13 +2644,16 @@ const file_replyslip_auth_v1_agents_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05pools\x18\x02 \x01(\fR\x05pools\"B\n" +
 	"\x10SetPoolsResponse\x12.\n" +
-	"\x05agent\x18\x01 \x01(\v2\x18.replyslip.auth.v1.AgentR\x05agent\"\x93\x01\n" +
+	"\x05agent\x18\x01 \x01(\v2\x18.replyslip.auth.v1.AgentR\x05agent\"\xe8\x01\n" +
 	"\x10SetBrakesRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1b\n" +
 	"\x06paused\x18\x02 \x01(\bH\x00R\x06paused\x88\x01\x01\x12$\n" +
 	"\x0edaily_send_cap\x18\x03 \x01(\fR\fdailySendCap\x12!\n" +
-	"\faccepts_from\x18\x04 \x01(\fR\vacceptsFromB\t\n" +
-	"\a_paused\"C\n" +
+	"\faccepts_from\x18\x04 \x01(\fR\vacceptsFrom\x12%\n" +
+	"\vdescription\x18\x05 \x01(\tH\x01R\vdescription\x88\x01\x01\x12\x1c\n" +
+	"\ttemplates\x18\x06 \x01(\fR\ttemplatesB\t\n" +
+	"\a_pausedB\x0e\n" +
+	"\f_description\"C\n" +
 	"\x11SetBrakesResponse\x12.\n" +
 	"\x05agent\x18\x01 \x01(\v2\x18.replyslip.auth.v1.AgentR\x05agent\"\x10\n" +
 	"\x0eGetSelfRequest\"}\n" +
@@ -2805,6 +2868,8 @@ func file_replyslip_auth_v1_agents_proto_init() {
 	file_replyslip_auth_v1_agents_proto_msgTypes[4].OneofWrappers = []any{}
 	file_replyslip_auth_v1_agents_proto_msgTypes[12].OneofWrappers = []any{}
 	file_replyslip_auth_v1_agents_proto_msgTypes[14].OneofWrappers = []any{}
+	file_replyslip_auth_v1_agents_proto_msgTypes[16].OneofWrappers = []any{}
+	file_replyslip_auth_v1_agents_proto_msgTypes[17].OneofWrappers = []any{}
 	file_replyslip_auth_v1_agents_proto_msgTypes[30].OneofWrappers = []any{}
 	file_replyslip_auth_v1_agents_proto_msgTypes[34].OneofWrappers = []any{}
 	file_replyslip_auth_v1_agents_proto_msgTypes[38].OneofWrappers = []any{}

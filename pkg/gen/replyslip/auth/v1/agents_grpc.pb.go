@@ -63,7 +63,7 @@ type AgentServiceClient interface {
 	GetDelivery(ctx context.Context, in *GetDeliveryRequest, opts ...grpc.CallOption) (*GetDeliveryResponse, error)
 	SetDelivery(ctx context.Context, in *SetDeliveryRequest, opts ...grpc.CallOption) (*SetDeliveryResponse, error)
 	SetPools(ctx context.Context, in *SetPoolsRequest, opts ...grpc.CallOption) (*SetPoolsResponse, error)
-	// Pauses or resumes an agent, sets its daily cap, and says who may send to it.
+	// Pauses or resumes an agent, sets its daily cap, and says who may send to it and what it does.
 	SetBrakes(ctx context.Context, in *SetBrakesRequest, opts ...grpc.CallOption) (*SetBrakesResponse, error)
 	// For people and agents. Turning sharing off leaves an event for tasks.
 	SetSharing(ctx context.Context, in *SetSharingRequest, opts ...grpc.CallOption) (*SetSharingResponse, error)
@@ -305,7 +305,7 @@ type AgentServiceServer interface {
 	GetDelivery(context.Context, *GetDeliveryRequest) (*GetDeliveryResponse, error)
 	SetDelivery(context.Context, *SetDeliveryRequest) (*SetDeliveryResponse, error)
 	SetPools(context.Context, *SetPoolsRequest) (*SetPoolsResponse, error)
-	// Pauses or resumes an agent, sets its daily cap, and says who may send to it.
+	// Pauses or resumes an agent, sets its daily cap, and says who may send to it and what it does.
 	SetBrakes(context.Context, *SetBrakesRequest) (*SetBrakesResponse, error)
 	// For people and agents. Turning sharing off leaves an event for tasks.
 	SetSharing(context.Context, *SetSharingRequest) (*SetSharingResponse, error)

@@ -426,6 +426,86 @@ func (x *ListTemplatesResponse) GetMore() bool {
 	return false
 }
 
+type ListTemplateNamesRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListTemplateNamesRequest) Reset() {
+	*x = ListTemplateNamesRequest{}
+	mi := &file_replyslip_tasks_v1_templates_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListTemplateNamesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListTemplateNamesRequest) ProtoMessage() {}
+
+func (x *ListTemplateNamesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_replyslip_tasks_v1_templates_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListTemplateNamesRequest.ProtoReflect.Descriptor instead.
+func (*ListTemplateNamesRequest) Descriptor() ([]byte, []int) {
+	return file_replyslip_tasks_v1_templates_proto_rawDescGZIP(), []int{7}
+}
+
+type ListTemplateNamesResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Names         []string               `protobuf:"bytes,1,rep,name=names,proto3" json:"names,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListTemplateNamesResponse) Reset() {
+	*x = ListTemplateNamesResponse{}
+	mi := &file_replyslip_tasks_v1_templates_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListTemplateNamesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListTemplateNamesResponse) ProtoMessage() {}
+
+func (x *ListTemplateNamesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_replyslip_tasks_v1_templates_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListTemplateNamesResponse.ProtoReflect.Descriptor instead.
+func (*ListTemplateNamesResponse) Descriptor() ([]byte, []int) {
+	return file_replyslip_tasks_v1_templates_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *ListTemplateNamesResponse) GetNames() []string {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
 type DeleteTemplateRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -435,7 +515,7 @@ type DeleteTemplateRequest struct {
 
 func (x *DeleteTemplateRequest) Reset() {
 	*x = DeleteTemplateRequest{}
-	mi := &file_replyslip_tasks_v1_templates_proto_msgTypes[7]
+	mi := &file_replyslip_tasks_v1_templates_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -447,7 +527,7 @@ func (x *DeleteTemplateRequest) String() string {
 func (*DeleteTemplateRequest) ProtoMessage() {}
 
 func (x *DeleteTemplateRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_templates_proto_msgTypes[7]
+	mi := &file_replyslip_tasks_v1_templates_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -460,7 +540,7 @@ func (x *DeleteTemplateRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteTemplateRequest.ProtoReflect.Descriptor instead.
 func (*DeleteTemplateRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_templates_proto_rawDescGZIP(), []int{7}
+	return file_replyslip_tasks_v1_templates_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *DeleteTemplateRequest) GetName() string {
@@ -478,7 +558,7 @@ type DeleteTemplateResponse struct {
 
 func (x *DeleteTemplateResponse) Reset() {
 	*x = DeleteTemplateResponse{}
-	mi := &file_replyslip_tasks_v1_templates_proto_msgTypes[8]
+	mi := &file_replyslip_tasks_v1_templates_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -490,7 +570,7 @@ func (x *DeleteTemplateResponse) String() string {
 func (*DeleteTemplateResponse) ProtoMessage() {}
 
 func (x *DeleteTemplateResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_templates_proto_msgTypes[8]
+	mi := &file_replyslip_tasks_v1_templates_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -503,7 +583,7 @@ func (x *DeleteTemplateResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteTemplateResponse.ProtoReflect.Descriptor instead.
 func (*DeleteTemplateResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_templates_proto_rawDescGZIP(), []int{8}
+	return file_replyslip_tasks_v1_templates_proto_rawDescGZIP(), []int{10}
 }
 
 var File_replyslip_tasks_v1_templates_proto protoreflect.FileDescriptor
@@ -540,14 +620,18 @@ const file_replyslip_tasks_v1_templates_proto_rawDesc = "" +
 	"\v_page_bytes\"g\n" +
 	"\x15ListTemplatesResponse\x12:\n" +
 	"\ttemplates\x18\x01 \x03(\v2\x1c.replyslip.tasks.v1.TemplateR\ttemplates\x12\x12\n" +
-	"\x04more\x18\x02 \x01(\bR\x04more\"+\n" +
+	"\x04more\x18\x02 \x01(\bR\x04more\"\x1a\n" +
+	"\x18ListTemplateNamesRequest\"1\n" +
+	"\x19ListTemplateNamesResponse\x12\x14\n" +
+	"\x05names\x18\x01 \x03(\tR\x05names\"+\n" +
 	"\x15DeleteTemplateRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\"\x18\n" +
-	"\x16DeleteTemplateResponse2\xa3\x03\n" +
+	"\x16DeleteTemplateResponse2\x95\x04\n" +
 	"\x0fTemplateService\x12a\n" +
 	"\fSaveTemplate\x12'.replyslip.tasks.v1.SaveTemplateRequest\x1a(.replyslip.tasks.v1.SaveTemplateResponse\x12^\n" +
 	"\vGetTemplate\x12&.replyslip.tasks.v1.GetTemplateRequest\x1a'.replyslip.tasks.v1.GetTemplateResponse\x12d\n" +
-	"\rListTemplates\x12(.replyslip.tasks.v1.ListTemplatesRequest\x1a).replyslip.tasks.v1.ListTemplatesResponse\x12g\n" +
+	"\rListTemplates\x12(.replyslip.tasks.v1.ListTemplatesRequest\x1a).replyslip.tasks.v1.ListTemplatesResponse\x12p\n" +
+	"\x11ListTemplateNames\x12,.replyslip.tasks.v1.ListTemplateNamesRequest\x1a-.replyslip.tasks.v1.ListTemplateNamesResponse\x12g\n" +
 	"\x0eDeleteTemplate\x12).replyslip.tasks.v1.DeleteTemplateRequest\x1a*.replyslip.tasks.v1.DeleteTemplateResponseB\xd8\x01\n" +
 	"\x16com.replyslip.tasks.v1B\x0eTemplatesProtoP\x01ZDgithub.com/replyslip-go/replyslip/pkg/gen/replyslip/tasks/v1;tasksv1\xa2\x02\x03RTX\xaa\x02\x12Replyslip.Tasks.V1\xca\x02\x12Replyslip\\Tasks\\V1\xe2\x02\x1eReplyslip\\Tasks\\V1\\GPBMetadata\xea\x02\x14Replyslip::Tasks::V1b\x06proto3"
 
@@ -563,38 +647,42 @@ func file_replyslip_tasks_v1_templates_proto_rawDescGZIP() []byte {
 	return file_replyslip_tasks_v1_templates_proto_rawDescData
 }
 
-var file_replyslip_tasks_v1_templates_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_replyslip_tasks_v1_templates_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_replyslip_tasks_v1_templates_proto_goTypes = []any{
-	(*Template)(nil),               // 0: replyslip.tasks.v1.Template
-	(*SaveTemplateRequest)(nil),    // 1: replyslip.tasks.v1.SaveTemplateRequest
-	(*SaveTemplateResponse)(nil),   // 2: replyslip.tasks.v1.SaveTemplateResponse
-	(*GetTemplateRequest)(nil),     // 3: replyslip.tasks.v1.GetTemplateRequest
-	(*GetTemplateResponse)(nil),    // 4: replyslip.tasks.v1.GetTemplateResponse
-	(*ListTemplatesRequest)(nil),   // 5: replyslip.tasks.v1.ListTemplatesRequest
-	(*ListTemplatesResponse)(nil),  // 6: replyslip.tasks.v1.ListTemplatesResponse
-	(*DeleteTemplateRequest)(nil),  // 7: replyslip.tasks.v1.DeleteTemplateRequest
-	(*DeleteTemplateResponse)(nil), // 8: replyslip.tasks.v1.DeleteTemplateResponse
-	(*timestamppb.Timestamp)(nil),  // 9: google.protobuf.Timestamp
+	(*Template)(nil),                  // 0: replyslip.tasks.v1.Template
+	(*SaveTemplateRequest)(nil),       // 1: replyslip.tasks.v1.SaveTemplateRequest
+	(*SaveTemplateResponse)(nil),      // 2: replyslip.tasks.v1.SaveTemplateResponse
+	(*GetTemplateRequest)(nil),        // 3: replyslip.tasks.v1.GetTemplateRequest
+	(*GetTemplateResponse)(nil),       // 4: replyslip.tasks.v1.GetTemplateResponse
+	(*ListTemplatesRequest)(nil),      // 5: replyslip.tasks.v1.ListTemplatesRequest
+	(*ListTemplatesResponse)(nil),     // 6: replyslip.tasks.v1.ListTemplatesResponse
+	(*ListTemplateNamesRequest)(nil),  // 7: replyslip.tasks.v1.ListTemplateNamesRequest
+	(*ListTemplateNamesResponse)(nil), // 8: replyslip.tasks.v1.ListTemplateNamesResponse
+	(*DeleteTemplateRequest)(nil),     // 9: replyslip.tasks.v1.DeleteTemplateRequest
+	(*DeleteTemplateResponse)(nil),    // 10: replyslip.tasks.v1.DeleteTemplateResponse
+	(*timestamppb.Timestamp)(nil),     // 11: google.protobuf.Timestamp
 }
 var file_replyslip_tasks_v1_templates_proto_depIdxs = []int32{
-	9, // 0: replyslip.tasks.v1.Template.created_at:type_name -> google.protobuf.Timestamp
-	9, // 1: replyslip.tasks.v1.Template.updated_at:type_name -> google.protobuf.Timestamp
-	0, // 2: replyslip.tasks.v1.SaveTemplateResponse.template:type_name -> replyslip.tasks.v1.Template
-	0, // 3: replyslip.tasks.v1.GetTemplateResponse.template:type_name -> replyslip.tasks.v1.Template
-	0, // 4: replyslip.tasks.v1.ListTemplatesResponse.templates:type_name -> replyslip.tasks.v1.Template
-	1, // 5: replyslip.tasks.v1.TemplateService.SaveTemplate:input_type -> replyslip.tasks.v1.SaveTemplateRequest
-	3, // 6: replyslip.tasks.v1.TemplateService.GetTemplate:input_type -> replyslip.tasks.v1.GetTemplateRequest
-	5, // 7: replyslip.tasks.v1.TemplateService.ListTemplates:input_type -> replyslip.tasks.v1.ListTemplatesRequest
-	7, // 8: replyslip.tasks.v1.TemplateService.DeleteTemplate:input_type -> replyslip.tasks.v1.DeleteTemplateRequest
-	2, // 9: replyslip.tasks.v1.TemplateService.SaveTemplate:output_type -> replyslip.tasks.v1.SaveTemplateResponse
-	4, // 10: replyslip.tasks.v1.TemplateService.GetTemplate:output_type -> replyslip.tasks.v1.GetTemplateResponse
-	6, // 11: replyslip.tasks.v1.TemplateService.ListTemplates:output_type -> replyslip.tasks.v1.ListTemplatesResponse
-	8, // 12: replyslip.tasks.v1.TemplateService.DeleteTemplate:output_type -> replyslip.tasks.v1.DeleteTemplateResponse
-	9, // [9:13] is the sub-list for method output_type
-	5, // [5:9] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	11, // 0: replyslip.tasks.v1.Template.created_at:type_name -> google.protobuf.Timestamp
+	11, // 1: replyslip.tasks.v1.Template.updated_at:type_name -> google.protobuf.Timestamp
+	0,  // 2: replyslip.tasks.v1.SaveTemplateResponse.template:type_name -> replyslip.tasks.v1.Template
+	0,  // 3: replyslip.tasks.v1.GetTemplateResponse.template:type_name -> replyslip.tasks.v1.Template
+	0,  // 4: replyslip.tasks.v1.ListTemplatesResponse.templates:type_name -> replyslip.tasks.v1.Template
+	1,  // 5: replyslip.tasks.v1.TemplateService.SaveTemplate:input_type -> replyslip.tasks.v1.SaveTemplateRequest
+	3,  // 6: replyslip.tasks.v1.TemplateService.GetTemplate:input_type -> replyslip.tasks.v1.GetTemplateRequest
+	5,  // 7: replyslip.tasks.v1.TemplateService.ListTemplates:input_type -> replyslip.tasks.v1.ListTemplatesRequest
+	7,  // 8: replyslip.tasks.v1.TemplateService.ListTemplateNames:input_type -> replyslip.tasks.v1.ListTemplateNamesRequest
+	9,  // 9: replyslip.tasks.v1.TemplateService.DeleteTemplate:input_type -> replyslip.tasks.v1.DeleteTemplateRequest
+	2,  // 10: replyslip.tasks.v1.TemplateService.SaveTemplate:output_type -> replyslip.tasks.v1.SaveTemplateResponse
+	4,  // 11: replyslip.tasks.v1.TemplateService.GetTemplate:output_type -> replyslip.tasks.v1.GetTemplateResponse
+	6,  // 12: replyslip.tasks.v1.TemplateService.ListTemplates:output_type -> replyslip.tasks.v1.ListTemplatesResponse
+	8,  // 13: replyslip.tasks.v1.TemplateService.ListTemplateNames:output_type -> replyslip.tasks.v1.ListTemplateNamesResponse
+	10, // 14: replyslip.tasks.v1.TemplateService.DeleteTemplate:output_type -> replyslip.tasks.v1.DeleteTemplateResponse
+	10, // [10:15] is the sub-list for method output_type
+	5,  // [5:10] is the sub-list for method input_type
+	5,  // [5:5] is the sub-list for extension type_name
+	5,  // [5:5] is the sub-list for extension extendee
+	0,  // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_replyslip_tasks_v1_templates_proto_init() }
@@ -609,7 +697,7 @@ func file_replyslip_tasks_v1_templates_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_replyslip_tasks_v1_templates_proto_rawDesc), len(file_replyslip_tasks_v1_templates_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,10 +19,11 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	TemplateService_SaveTemplate_FullMethodName   = "/replyslip.tasks.v1.TemplateService/SaveTemplate"
-	TemplateService_GetTemplate_FullMethodName    = "/replyslip.tasks.v1.TemplateService/GetTemplate"
-	TemplateService_ListTemplates_FullMethodName  = "/replyslip.tasks.v1.TemplateService/ListTemplates"
-	TemplateService_DeleteTemplate_FullMethodName = "/replyslip.tasks.v1.TemplateService/DeleteTemplate"
+	TemplateService_SaveTemplate_FullMethodName      = "/replyslip.tasks.v1.TemplateService/SaveTemplate"
+	TemplateService_GetTemplate_FullMethodName       = "/replyslip.tasks.v1.TemplateService/GetTemplate"
+	TemplateService_ListTemplates_FullMethodName     = "/replyslip.tasks.v1.TemplateService/ListTemplates"
+	TemplateService_ListTemplateNames_FullMethodName = "/replyslip.tasks.v1.TemplateService/ListTemplateNames"
+	TemplateService_DeleteTemplate_FullMethodName    = "/replyslip.tasks.v1.TemplateService/DeleteTemplate"
 )
 
 // TemplateServiceClient is the client API for TemplateService service.
@@ -36,6 +37,8 @@ type TemplateServiceClient interface {
 	GetTemplate(ctx context.Context, in *GetTemplateRequest, opts ...grpc.CallOption) (*GetTemplateResponse, error)
 	// By name.
 	ListTemplates(ctx context.Context, in *ListTemplatesRequest, opts ...grpc.CallOption) (*ListTemplatesResponse, error)
+	// All the names, in order, without the schemas that make a page of templates large.
+	ListTemplateNames(ctx context.Context, in *ListTemplateNamesRequest, opts ...grpc.CallOption) (*ListTemplateNamesResponse, error)
 	DeleteTemplate(ctx context.Context, in *DeleteTemplateRequest, opts ...grpc.CallOption) (*DeleteTemplateResponse, error)
 }
 
@@ -77,6 +80,16 @@ func (c *templateServiceClient) ListTemplates(ctx context.Context, in *ListTempl
 	return out, nil
 }
 
+func (c *templateServiceClient) ListTemplateNames(ctx context.Context, in *ListTemplateNamesRequest, opts ...grpc.CallOption) (*ListTemplateNamesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListTemplateNamesResponse)
+	err := c.cc.Invoke(ctx, TemplateService_ListTemplateNames_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *templateServiceClient) DeleteTemplate(ctx context.Context, in *DeleteTemplateRequest, opts ...grpc.CallOption) (*DeleteTemplateResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(DeleteTemplateResponse)
@@ -98,6 +111,8 @@ type TemplateServiceServer interface {
 	GetTemplate(context.Context, *GetTemplateRequest) (*GetTemplateResponse, error)
 	// By name.
 	ListTemplates(context.Context, *ListTemplatesRequest) (*ListTemplatesResponse, error)
+	// All the names, in order, without the schemas that make a page of templates large.
+	ListTemplateNames(context.Context, *ListTemplateNamesRequest) (*ListTemplateNamesResponse, error)
 	DeleteTemplate(context.Context, *DeleteTemplateRequest) (*DeleteTemplateResponse, error)
 	mustEmbedUnimplementedTemplateServiceServer()
 }
@@ -117,6 +132,9 @@ func (UnimplementedTemplateServiceServer) GetTemplate(context.Context, *GetTempl
 }
 func (UnimplementedTemplateServiceServer) ListTemplates(context.Context, *ListTemplatesRequest) (*ListTemplatesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListTemplates not implemented")
+}
+func (UnimplementedTemplateServiceServer) ListTemplateNames(context.Context, *ListTemplateNamesRequest) (*ListTemplateNamesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListTemplateNames not implemented")
 }
 func (UnimplementedTemplateServiceServer) DeleteTemplate(context.Context, *DeleteTemplateRequest) (*DeleteTemplateResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteTemplate not implemented")
@@ -196,6 +214,24 @@ func _TemplateService_ListTemplates_Handler(srv interface{}, ctx context.Context
 	return interceptor(ctx, in, info, handler)
 }
 
+func _TemplateService_ListTemplateNames_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListTemplateNamesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TemplateServiceServer).ListTemplateNames(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: TemplateService_ListTemplateNames_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TemplateServiceServer).ListTemplateNames(ctx, req.(*ListTemplateNamesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _TemplateService_DeleteTemplate_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(DeleteTemplateRequest)
 	if err := dec(in); err != nil {
@@ -232,6 +268,10 @@ var TemplateService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListTemplates",
 			Handler:    _TemplateService_ListTemplates_Handler,
+		},
+		{
+			MethodName: "ListTemplateNames",
+			Handler:    _TemplateService_ListTemplateNames_Handler,
 		},
 		{
 			MethodName: "DeleteTemplate",

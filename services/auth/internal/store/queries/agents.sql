@@ -16,7 +16,10 @@ select * from auth.agents where id = @id;
 select * from auth.agents where workspace_id = @workspace_id and name = @name and revoked_at is null;
 
 -- name: ListAgents :many
-select * from auth.agents where workspace_id = @workspace_id order by created_at desc, id desc;
+-- A null max_rows is no limit.
+select * from auth.agents
+where workspace_id = @workspace_id and (created_at, id) < (@before_created_at::timestamptz, @before_id::uuid)
+order by created_at desc, id desc limit sqlc.narg(max_rows)::int;
 
 -- name: ListMemberNames :many
 select id, name from auth.members where id = any(@ids::uuid[]);
@@ -59,6 +62,9 @@ update auth.agents set pools = @pools where id = @id returning *;
 
 -- name: SetBrakes :one
 update auth.agents set paused = @paused, daily_send_cap = @daily_send_cap where id = @id returning *;
+
+-- name: SetProfile :one
+update auth.agents set description = @description, templates = @templates where id = @id returning *;
 
 -- name: ListPoolMembers :many
 select * from auth.agents

@@ -23,5 +23,8 @@ select * from tasks.templates where workspace_id = @workspace_id and name = @nam
 -- name: ListTemplates :many
 select * from tasks.templates where workspace_id = @workspace_id and name > @after_name order by name limit @max_rows;
 
+-- name: ListTemplateNames :many
+select name from tasks.templates where workspace_id = @workspace_id order by name;
+
 -- name: DeleteTemplate :execrows
 delete from tasks.templates where workspace_id = @workspace_id and name = @name;
