@@ -138,7 +138,13 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 	}
 	validator := newValidator(config, metrics)
 	taskServer := api.NewServer(api.Parts{Writer: writer, Validator: validator, Disk: guard, Stopping: ctx.Done()})
-	usageServer := &usage.Server{Host: host, Store: db, Follower: follower, Stopping: ctx.Done()}
+	usageServer := &usage.Server{
+		Host:         host,
+		Store:        db,
+		Follower:     follower,
+		MaxFileBytes: config.MaxFileBytes.Bytes(),
+		Stopping:     ctx.Done(),
+	}
 	tasksv1.RegisterTaskServiceServer(server, taskServer)
 	tasksv1.RegisterSharingServiceServer(server, &sharing.Server{Writer: writer, Validator: validator})
 	tasksv1.RegisterTemplateServiceServer(server, &templates.Server{Host: host, Store: db, Validator: validator})

@@ -73,14 +73,16 @@ func TestFilesAreReadAndSentByKeyboard(t *testing.T) {
 	b.tabTo("Add files")
 	b.choose("retry.log", "attempt 12: pausing for 1h8m\n")
 	b.choose("wrong.txt", "This one is taken off again.")
-	b.choose("core.dump", strings.Repeat("x", 100_001))
-	b.sees("“core.dump” was not uploaded. A file may have at most")
 	b.hasAttached("retry.log", "wrong.txt")
 	b.fill("Expected files", "*.diff, *.png")
 	b.audit("files-new-task")
 
-	// An upload that never ends holds the form back, until it is given up.
+	// From here on no upload ends. A file that is too large needs none to be refused.
 	b.value(`XMLHttpRequest.prototype.send = () => {}`)
+	b.choose("core.dump", strings.Repeat("x", 100_001))
+	b.sees("“core.dump” was not uploaded. A file may have at most 97.6 KiB.")
+
+	// Any other holds the form back, until it is given up.
 	b.choose("slow.iso", "x")
 	b.sees("Waiting")
 	b.toggle("Files")

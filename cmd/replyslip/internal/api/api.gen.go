@@ -1432,6 +1432,7 @@ type MeReply struct {
 	Workspaces    []Membership         `json:"workspaces"`
 	Invitations   []ReceivedInvitation `json:"invitations"`
 	Notifications *Notifications       `json:"notifications"`
+	MaxFileBytes  int64                `json:"max_file_bytes"`
 	Warned
 }
 

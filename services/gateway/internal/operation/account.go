@@ -96,6 +96,8 @@ type MeReply struct {
 	Invitations []view.ReceivedInvitation `json:"invitations"`
 	// Notifications are the caller's in that workspace. A token is not shown them.
 	Notifications *view.Notifications `json:"notifications,omitempty"`
+	// MaxFileBytes lets a client refuse a file before it sends it.
+	MaxFileBytes int64 `json:"max_file_bytes,omitempty"`
 }
 
 var GetMe = declare(Operation{
@@ -132,16 +134,18 @@ func (c *Call) me(ctx context.Context) (MeReply, error) {
 		return MeReply{}, fmt.Errorf("read the account: %w", err)
 	}
 	workspace := view.WorkspaceOf(res.GetWorkspace())
-	plan, err := c.planOf(ctx, res.GetWorkspace())
+	usage, err := c.Ledger.GetUsage(ctx, &tasksv1.GetUsageRequest{})
 	if err != nil {
-		return MeReply{}, err
+		return MeReply{}, fmt.Errorf("read the usage: %w", err)
 	}
+	plan := view.PlanOf(res.GetWorkspace(), usage)
 	me := MeReply{
-		User:        view.UserOf(res.GetUser()),
-		Workspace:   view.WorkspaceWithPlan{Workspace: workspace, Plan: plan},
-		Role:        permission.RoleName(permission.RoleOf(principal.From(ctx))),
-		Workspaces:  rpc.Map(res.GetWorkspaces(), view.MembershipOf),
-		Invitations: rpc.Map(res.GetInvitations(), view.ReceivedInvitationOf),
+		User:         view.UserOf(res.GetUser()),
+		Workspace:    view.WorkspaceWithPlan{Workspace: workspace, Plan: plan},
+		Role:         permission.RoleName(permission.RoleOf(principal.From(ctx))),
+		Workspaces:   rpc.Map(res.GetWorkspaces(), view.MembershipOf),
+		Invitations:  rpc.Map(res.GetInvitations(), view.ReceivedInvitationOf),
+		MaxFileBytes: usage.GetMaxFileBytes(),
 	}
 	if res.GetNotifications() != nil {
 		me.Notifications = new(view.NotificationsOf(res.GetNotifications()))
@@ -151,15 +155,6 @@ func (c *Call) me(ctx context.Context) (MeReply, error) {
 		me.Workspaces = []view.Membership{workspace.WithRole(me.Role)}
 	}
 	return me, nil
-}
-
-// planOf joins auth's workspace with the usage that the tasks service counts.
-func (c *Call) planOf(ctx context.Context, workspace *authv1.Workspace) (view.Plan, error) {
-	usage, err := c.Ledger.GetUsage(ctx, &tasksv1.GetUsageRequest{})
-	if err != nil {
-		return view.Plan{}, fmt.Errorf("read the usage: %w", err)
-	}
-	return view.PlanOf(workspace, usage), nil
 }
 
 // Unsubscribe is behind the link in marketing mail, which answers with a page.

@@ -41,8 +41,8 @@ func (l *ByteLimit) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// bytes returns the limit. A Config that was filled in by hand may have 0, which stands for the default.
-func (l ByteLimit) bytes() int64 { return int64(cmp.Or(l, defaultByteLimit)) }
+// Bytes returns the limit. A Config that was filled in by hand may have 0, which stands for the default.
+func (l ByteLimit) Bytes() int64 { return int64(cmp.Or(l, defaultByteLimit)) }
 
 // Service implements the gRPC service. Any number of replicas can run it.
 type Service struct {

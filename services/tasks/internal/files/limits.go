@@ -23,7 +23,7 @@ var errTooManyFiles = fault.Forbidden.New("too_many_files",
 
 // checkSizeAndDisk costs nothing, so it is asked for every message.
 func (u *upload) checkSizeAndDisk(size int64) error {
-	limit := u.MaxFileBytes.bytes()
+	limit := u.MaxFileBytes.Bytes()
 	if size > limit {
 		refusal := fault.TooLarge.New("file_too_large",
 			"A file may have at most %s, and nothing was stored. Compress or split this one.", limitInWords(limit))

@@ -20,6 +20,8 @@ type Server struct {
 	service.Host
 	Store    *store.Store
 	Follower *revocation.Follower
+	// MaxFileBytes is only reported here. Package files enforces it.
+	MaxFileBytes int64
 	// Stopping ends the calls that await a change.
 	Stopping <-chan struct{}
 }
@@ -42,6 +44,7 @@ func (s *Server) GetUsage(ctx context.Context, _ *tasksv1.GetUsageRequest) (*tas
 		MessagesThisMonth: used.Messages,
 		StoredBytes:       used.StoredBytes,
 		Work:              work,
+		MaxFileBytes:      s.MaxFileBytes,
 	}, nil
 }
 

@@ -126,7 +126,9 @@ type GetUsageResponse struct {
 	MessagesThisMonth int64                  `protobuf:"varint,2,opt,name=messages_this_month,json=messagesThisMonth,proto3" json:"messages_this_month,omitempty"`
 	StoredBytes       int64                  `protobuf:"varint,3,opt,name=stored_bytes,json=storedBytes,proto3" json:"stored_bytes,omitempty"`
 	// Set for an agent.
-	Work          *Work `protobuf:"bytes,4,opt,name=work,proto3" json:"work,omitempty"`
+	Work *Work `protobuf:"bytes,4,opt,name=work,proto3" json:"work,omitempty"`
+	// The size of the largest file that may be uploaded. It is 0 from a service that knows no files.
+	MaxFileBytes  int64 `protobuf:"varint,5,opt,name=max_file_bytes,json=maxFileBytes,proto3" json:"max_file_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -187,6 +189,13 @@ func (x *GetUsageResponse) GetWork() *Work {
 		return x.Work
 	}
 	return nil
+}
+
+func (x *GetUsageResponse) GetMaxFileBytes() int64 {
+	if x != nil {
+		return x.MaxFileBytes
+	}
+	return 0
 }
 
 // Work counts an agent's own tasks.
@@ -1027,12 +1036,13 @@ const file_replyslip_tasks_v1_ledger_proto_rawDesc = "" +
 	"\x04date\x18\x01 \x01(\tR\x04date\x12\x18\n" +
 	"\acounter\x18\x02 \x01(\tR\acounter\x12\x14\n" +
 	"\x05count\x18\x03 \x01(\x03R\x05count\"\x11\n" +
-	"\x0fGetUsageRequest\"\xbd\x01\n" +
+	"\x0fGetUsageRequest\"\xe3\x01\n" +
 	"\x10GetUsageResponse\x12(\n" +
 	"\x10tasks_this_month\x18\x01 \x01(\x03R\x0etasksThisMonth\x12.\n" +
 	"\x13messages_this_month\x18\x02 \x01(\x03R\x11messagesThisMonth\x12!\n" +
 	"\fstored_bytes\x18\x03 \x01(\x03R\vstoredBytes\x12,\n" +
-	"\x04work\x18\x04 \x01(\v2\x18.replyslip.tasks.v1.WorkR\x04work\"N\n" +
+	"\x04work\x18\x04 \x01(\v2\x18.replyslip.tasks.v1.WorkR\x04work\x12$\n" +
+	"\x0emax_file_bytes\x18\x05 \x01(\x03R\fmaxFileBytes\"N\n" +
 	"\x04Work\x12\x1a\n" +
 	"\breceived\x18\x01 \x01(\x05R\breceived\x12\x12\n" +
 	"\x04sent\x18\x02 \x01(\x05R\x04sent\x12\x16\n" +

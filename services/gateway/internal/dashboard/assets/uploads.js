@@ -52,8 +52,9 @@ function add(picker, file) {
   box.addEventListener("change", giveUp);
 
   queue = queue.then(async () => {
+    const refusal = await refusalOfSize(file.size);
     if (givenUp.signal.aborted) return;
-    const outcome = await upload(file, givenUp.signal, (percent) => (state.textContent = `Uploading, ${percent}%`));
+    const outcome = refusal ?? (await upload(file, givenUp.signal, (percent) => (state.textContent = `Uploading, ${percent}%`)));
     if (givenUp.signal.aborted) return;
     if (!outcome.file) {
       row.replaceWith(problemWith(file, outcome));
@@ -68,6 +69,28 @@ function add(picker, file) {
     row.removeAttribute("aria-busy");
     box.dispatchEvent(new Event("input", { bubbles: true }));
   });
+}
+
+/**
+ * A browser reads the relay's refusal only once it has sent the whole file, so this asks for the limits first.
+ * If they cannot be read, the upload goes ahead and the relay decides.
+ * @param {number} size
+ * @returns {Promise<Outcome | null>}
+ */
+async function refusalOfSize(size) {
+  const me = await fetch(`/api/v1/auth/me?${new URLSearchParams({ workspace })}`, { signal: AbortSignal.timeout(10_000) })
+    .then((response) => response.json())
+    .catch(() => null);
+  if (!me?.workspace) return null;
+  if (me.max_file_bytes && size > me.max_file_bytes) {
+    return { message: `A file may have at most ${fileSize(me.max_file_bytes)}. Compress or split this one.` };
+  }
+  const { limits, usage } = me.workspace;
+  const room = Math.max(0, limits.stored_bytes - usage.stored_bytes);
+  if (limits.stored_bytes && size > room) {
+    return { message: `This workspace's plan has room for ${fileSize(room)} more. Delete closed tasks, or ask the relay's operator for another plan.` };
+  }
+  return null;
 }
 
 /**
