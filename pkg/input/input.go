@@ -27,6 +27,8 @@ const MaxWaitSeconds = 50
 const (
 	MaxAddressLength = 98
 	MaxTitleLength   = 200
+	// MaxReportLength is for the note of a report of progress.
+	MaxReportLength = 500
 	// MaxAboutLength is for the description of an offer or a template.
 	MaxAboutLength = 4000
 	MaxNoteLength  = 8000

@@ -233,6 +233,7 @@ var intendedTools = map[string]toolRule{
 	"fail_task":         {asMember, "not_found"},
 	"answer_task":       {asMember, "not_found"},
 	"cancel_task":       {asMember, "not_found"},
+	"report_progress":   {asMember, "not_found"},
 	"claim_task":        {asMember, "not_found"},
 	"wait":              {asMember, "not_found"},
 	"list_messages":     {asMember, ""},

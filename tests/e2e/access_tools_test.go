@@ -64,12 +64,12 @@ func (w *world) tryTool(tool string) {
 func (in *testbed) argumentsFor(tool string, agent rt.Agent) JSON {
 	arguments := JSON{
 		"to": in.planner.Name, "title": "T", "description": "D", "result_schema": JSON{},
-		"result": JSON{}, "question": "Q", "answer": "A", "reason": "R", "body": "B",
+		"result": JSON{}, "question": "Q", "answer": "A", "reason": "R", "body": "B", "note": "N",
 		"workspace_id": in.owner.WorkspaceID, "handle": in.handle, "address": "@guest/Asker",
 		"shared": true, "name": "review", "guest_handle": "guest", "offers": []string{"review"},
 	}
 	switch tool {
-	case "get_task", "complete_task", "ask", "fail_task":
+	case "get_task", "complete_task", "ask", "fail_task", "report_progress":
 		arguments["id"] = in.planner.Send(agent, anyObject)
 	case "answer_task", "cancel_task":
 		arguments["id"] = agent.Send(in.planner, anyObject)

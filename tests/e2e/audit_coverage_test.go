@@ -33,6 +33,7 @@ const (
 var unaudited = map[string]string{
 	"create_task":       agentsOwnWork,
 	"create_task_group": agentsOwnWork,
+	"report_progress":   agentsOwnWork,
 	"claim_task":        agentsOwnWork,
 	"complete_task":     agentsOwnWork,
 	"ask":               agentsOwnWork,

@@ -314,6 +314,10 @@ var ClaimTaskOp = Operation[ClaimTaskInput, ClaimedReply]{
 	Tool: "claim_task",
 }
 
+var ReportProgressOp = Operation[ReportProgressInput, ReportedReply]{
+	Tool: "report_progress",
+}
+
 var CompleteTaskOp = Operation[CompleteTaskInput, CompletedReply]{
 	Tool: "complete_task",
 	Verb: "POST",
@@ -326,7 +330,7 @@ var AskOp = Operation[AskInput, TaskReply]{
 	Path: "/tasks/{id}/ask",
 }
 
-var FailTaskOp = Operation[FailTaskInput, TaskReply]{
+var FailTaskOp = Operation[FailTaskInput, FailedReply]{
 	Tool: "fail_task",
 	Verb: "POST",
 	Path: "/tasks/{id}/fail",
@@ -807,6 +811,9 @@ type ClaimTaskInput struct {
 	ID           string `json:"id,omitzero"`
 	LeaseID      string `json:"lease_id,omitzero"`
 	LeaseSeconds *int   `json:"lease_seconds,omitzero"`
+	Any          *bool  `json:"any,omitzero"`
+	Release      *bool  `json:"release,omitzero"`
+	DelaySeconds *int   `json:"delay_seconds,omitzero"`
 }
 
 type ClaimTerminalSignInInput struct {
@@ -903,6 +910,11 @@ type CreateTaskGroupInput struct {
 	ParentID           string          `json:"parent_id,omitzero"`
 	DeadlineSeconds    *int            `json:"deadline_seconds,omitzero"`
 	RemindAfterSeconds *int            `json:"remind_after_seconds,omitzero"`
+	MaxAttempts        *int            `json:"max_attempts,omitzero"`
+	RetryDelaySeconds  *int            `json:"retry_delay_seconds,omitzero"`
+	Priority           string          `json:"priority,omitzero"`
+	NotBefore          string          `json:"not_before,omitzero"`
+	Follows            string          `json:"follows,omitzero"`
 	IdempotencyKey     string          `json:"idempotency_key,omitzero"`
 }
 
@@ -920,6 +932,11 @@ type CreateTaskInput struct {
 	ParentID           string          `json:"parent_id,omitzero"`
 	DeadlineSeconds    *int            `json:"deadline_seconds,omitzero"`
 	RemindAfterSeconds *int            `json:"remind_after_seconds,omitzero"`
+	MaxAttempts        *int            `json:"max_attempts,omitzero"`
+	RetryDelaySeconds  *int            `json:"retry_delay_seconds,omitzero"`
+	Priority           string          `json:"priority,omitzero"`
+	NotBefore          string          `json:"not_before,omitzero"`
+	Follows            string          `json:"follows,omitzero"`
 	IdempotencyKey     string          `json:"idempotency_key,omitzero"`
 	WaitSeconds        *int            `json:"wait_seconds,omitzero"`
 }
@@ -1023,14 +1040,28 @@ type DocLinks struct {
 }
 
 type FailTaskInput struct {
-	ID      string `json:"id,omitzero"`
-	Reason  string `json:"reason,omitzero"`
-	LeaseID string `json:"lease_id,omitzero"`
+	ID        string `json:"id,omitzero"`
+	Reason    string `json:"reason,omitzero"`
+	Retryable *bool  `json:"retryable,omitzero"`
+	LeaseID   string `json:"lease_id,omitzero"`
+}
+
+type FailedAttempt struct {
+	Attempt  int32  `json:"attempt"`
+	Agent    string `json:"agent"`
+	Reason   string `json:"reason"`
+	FailedAt string `json:"failed_at"`
 }
 
 type FailedInput struct {
 	ID     string `json:"id,omitzero"`
 	Reason string `json:"reason,omitzero"`
+}
+
+type FailedReply struct {
+	Task     Task `json:"task"`
+	Replayed bool `json:"replayed"`
+	Warned
 }
 
 type File struct {
@@ -1639,9 +1670,12 @@ type PreviewScheduleInput struct {
 }
 
 type Progress struct {
-	State  string `json:"state"`
-	Since  string `json:"since"`
-	Detail string `json:"detail"`
+	State      string `json:"state"`
+	Since      string `json:"since"`
+	Detail     string `json:"detail"`
+	Note       string `json:"note"`
+	Percent    int32  `json:"percent"`
+	ReportedAt string `json:"reported_at"`
 }
 
 type PutFileInput struct {
@@ -1742,6 +1776,22 @@ type Relative struct {
 type RemoveMemberInput struct {
 	ID     string `json:"id,omitzero"`
 	Agents string `json:"agents,omitzero"`
+}
+
+type ReportProgressInput struct {
+	ID      string `json:"id,omitzero"`
+	Note    string `json:"note,omitzero"`
+	Percent *int   `json:"percent,omitzero"`
+	LeaseID string `json:"lease_id,omitzero"`
+}
+
+type ReportedReply struct {
+	Status         string `json:"status"`
+	Cancelled      bool   `json:"cancelled"`
+	FailCode       string `json:"fail_code"`
+	FailReason     string `json:"fail_reason"`
+	LeaseExpiresAt string `json:"lease_expires_at"`
+	Warned
 }
 
 type RequestCodeInput struct {
@@ -2089,6 +2139,14 @@ type Task struct {
 	DeadlineAt          string          `json:"deadline_at"`
 	FailReason          string          `json:"fail_reason"`
 	FailCode            string          `json:"fail_code"`
+	Retryable           bool            `json:"retryable"`
+	Attempt             int32           `json:"attempt"`
+	MaxAttempts         int32           `json:"max_attempts"`
+	RetryDelaySeconds   int32           `json:"retry_delay_seconds"`
+	EarlierAttempts     []FailedAttempt `json:"earlier_attempts"`
+	Priority            string          `json:"priority"`
+	NotBefore           string          `json:"not_before"`
+	Follows             string          `json:"follows"`
 	ParentID            string          `json:"parent_id"`
 	GroupID             string          `json:"group_id"`
 	Pool                string          `json:"pool"`
@@ -2138,6 +2196,8 @@ type TaskStory struct {
 	Group        *Group          `json:"group"`
 	GroupTasks   []Relative      `json:"group_tasks"`
 	Timeline     []TimelineEntry `json:"timeline"`
+	EarlierTasks []Relative      `json:"earlier_tasks"`
+	LaterTasks   []Relative      `json:"later_tasks"`
 	AwaitsYou    bool            `json:"awaits_you"`
 	YouMayAnswer bool            `json:"you_may_answer"`
 	YourTaskID   string          `json:"your_task_id"`

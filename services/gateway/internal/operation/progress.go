@@ -55,6 +55,10 @@ func (c *Call) progressByWakes(
 		// A sentence that ends in a wake's error has no full stop.
 		progress.Detail = strings.TrimSuffix(progress.GetDetail(), ".") + ". " + known.GetDetail()
 	}
+	// A task that has news for its recipient can still have a report.
+	progress.Note = known.GetNote()
+	progress.Percent = known.Percent
+	progress.ReportedAt = known.GetReportedAt()
 	return view.ProgressOf(progress)
 }
 

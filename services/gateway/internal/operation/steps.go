@@ -1,13 +1,16 @@
 package operation
 
 import (
+	"context"
+
+	"github.com/replyslip-go/replyslip/pkg/fault"
 	tasksv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/tasks/v1"
 	"github.com/replyslip-go/replyslip/pkg/input"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/field"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/view"
 )
 
-var stepOperations = list(ClaimTask, CompleteTask, Ask, FailTask, AnswerTask, CancelTask)
+var stepOperations = list(ClaimTask, ReportProgress, CompleteTask, Ask, FailTask, AnswerTask, CancelTask)
 
 var leaseID = field.Text("lease_id").Means("From claim_task.").For(field.Agents)
 
@@ -19,7 +22,7 @@ func showTask[Response interface{ GetTask() *tasksv1.Task }](res Response) TaskR
 	return TaskReply{Task: view.TaskOf(res.GetTask())}
 }
 
-// ClaimedReply has null for both when nothing is on offer.
+// ClaimedReply has null for both when nothing is on offer, and for the lease after a release.
 type ClaimedReply struct {
 	Task    *view.Task `json:"task"`
 	LeaseID *string    `json:"lease_id"`
@@ -29,13 +32,16 @@ var ClaimTask = forward[*tasksv1.ClaimTaskRequest](Operation{
 	Method: tasksv1.TaskService_ClaimTask_FullMethodName,
 	Tool: Tool{
 		Name: "claim_task",
-		Description: "Take a task from your pools, so that no other member does it; null if there is none. " +
-			"Close it or renew the lease in time, or it returns to the pool.",
+		Description: "Take a task from your pools, or one sent to you, so that nobody else does it; " +
+			"null if there is none. Close it or renew the lease in time, or it is offered again.",
 	},
 	Inputs: []field.Input{
-		field.Text("id").Means("Default: the oldest on offer."),
+		field.Text("id").Means("Default: the most urgent, then oldest, in your pools."),
 		field.Text("lease_id").Means("Renews this lease."),
 		field.Integer("lease_seconds").Between(1, 86400).Means("Default 900."),
+		field.Boolean("any").Means("Without id: also tasks sent to you by name."),
+		field.Boolean("release").Means("With lease_id: gives the task back."),
+		field.Integer("delay_seconds").Between(0, 86400).Means("With release: holds it back this long."),
 	},
 }, func(res *tasksv1.ClaimTaskResponse) ClaimedReply {
 	if res.GetTask() == nil {
@@ -43,6 +49,51 @@ var ClaimTask = forward[*tasksv1.ClaimTaskRequest](Operation{
 	}
 	return ClaimedReply{Task: new(view.TaskOf(res.GetTask())), LeaseID: res.LeaseId}
 })
+
+// ReportedReply is short, since a model may read many of them.
+type ReportedReply struct {
+	Status string `json:"status" oneof:"TaskStatus"`
+	// Cancelled says that the task has failed, for whatever reason, so that its result is no longer wanted.
+	Cancelled      bool      `json:"cancelled"`
+	FailCode       *string   `json:"fail_code" oneof:"FailCode"`
+	FailReason     *string   `json:"fail_reason"`
+	LeaseExpiresAt view.Time `json:"lease_expires_at"`
+}
+
+var ReportProgress = declare(Operation{
+	Method: tasksv1.TaskService_ReportProgress_FullMethodName,
+	Tool: Tool{
+		Name: "report_progress",
+		Description: "Say how a long task that you received is going. It holds off reminders, renews your lease " +
+			"and wakes nobody. If the reply has cancelled: true, stop.",
+	},
+	Inputs: []field.Input{
+		taskID,
+		field.Text("note").Required().UpTo(input.MaxReportLength).Means("One line; replaces the last."),
+		field.Integer("percent").Between(0, 100).Means("How much is done."),
+		leaseID,
+	},
+}, func(ctx context.Context, call *Call, req *tasksv1.ReportProgressRequest) (ReportedReply, error) {
+	res, err := call.Tasks.ReportProgress(ctx, req)
+	if IsFromOlderService(err) {
+		return ReportedReply{}, errNoReportsYet
+	}
+	if err != nil {
+		return ReportedReply{}, err
+	}
+	task := view.TaskOf(res.GetTask())
+	return ReportedReply{
+		Status:         task.Status,
+		Cancelled:      task.Status == "failed",
+		FailCode:       task.FailCode,
+		FailReason:     res.GetTask().FailReason,
+		LeaseExpiresAt: task.LeaseExpiresAt,
+	}, nil
+})
+
+var errNoReportsYet = fault.Unavailable.New("unavailable",
+	"This relay's tasks service is of a release that has no report_progress, so nothing was changed. "+
+		"Go on with the task. The relay's operator must finish the upgrade.")
 
 type CompletedReply struct {
 	Task view.Task `json:"task"`
@@ -94,25 +145,36 @@ var Ask = forward[*tasksv1.AskRequest](Operation{
 	},
 }, showTask[*tasksv1.AskResponse])
 
+type FailedReply struct {
+	// Task is open if it will be retried.
+	Task view.Task `json:"task"`
+	// Replayed says that an earlier call had ended the attempt.
+	Replayed bool `json:"replayed,omitempty"`
+}
+
 var FailTask = forward[*tasksv1.FailTaskRequest](Operation{
 	Method: tasksv1.TaskService_FailTask_FullMethodName,
 	Tool: Tool{
-		Name:        "fail_task",
-		Description: "Give up a task that you received, so that its sender stops waiting. This is final.",
+		Name: "fail_task",
+		Description: "Give up a task that you received, so that its sender stops waiting. " +
+			"This is final, unless it is retryable and attempts are left.",
 		Destructive: true,
 		Idempotent:  true,
 	},
 	Route: Route{
 		Pattern: "POST /tasks/{id}/fail",
-		Notes:   "Declines a task that is for you. This is final.",
+		Notes:   "Declines a task that is for you. This is final, unless it is retryable and attempts are left.",
 		Body:    TextBody,
 	},
 	Inputs: []field.Input{
 		taskID,
 		field.Text("reason").Required().UpTo(input.MaxNoteLength).Means("Why, and what the sender could try."),
+		field.Boolean("retryable").Means("A later try might work, as after a rate limit."),
 		leaseID,
 	},
-}, showTask[*tasksv1.FailTaskResponse])
+}, func(res *tasksv1.FailTaskResponse) FailedReply {
+	return FailedReply{Task: view.TaskOf(res.GetTask()), Replayed: res.GetReplayed()}
+})
 
 var AnswerTask = forward[*tasksv1.AnswerTaskRequest](Operation{
 	Method: tasksv1.TaskService_AnswerTask_FullMethodName,

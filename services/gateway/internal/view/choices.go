@@ -12,19 +12,22 @@ import (
 
 // Choices holds the values of the members with a oneof tag, by the names that they have in the OpenAPI document.
 var Choices = map[string][]string{
-	"ActivityRange":   {"24h", "7d", "30d"},
-	"CloserKind":      {"agent", "person", "relay"},
-	"DeliveryMode":    channel.All.Modes(),
-	"FailCode":        {"declined", "cancelled", "expired", "agent_revoked", "access_revoked", "member_left"},
+	"ActivityRange": {"24h", "7d", "30d"},
+	"CloserKind":    {"agent", "person", "relay"},
+	"DeliveryMode":  channel.All.Modes(),
+	"FailCode": {
+		"declined", "cancelled", "expired", "agent_revoked", "access_revoked", "member_left", "attempts_exhausted",
+	},
 	"GroupJoin":       {"all", "first", "quorum"},
 	"GroupStatus":     {"open", "met", "impossible", "expired"},
 	"JoinCodeStatus":  {"pending", "consumed", "expired", "revoked"},
 	"OnLoop":          {loop.Warn, loop.Pause},
 	"PlanName":        {plan.Free, plan.Unlimited},
 	"PlanRefusalCode": {plan.LimitCode},
+	"Priority":        {"low", "normal", "high", "urgent"},
 	"ProgressState": {
 		"pending", "waking", "woken", "wake_deferred", "wake_failed", "watcher_offline", "awaiting_poll",
-		"unclaimed", "read", "awaiting_answer", "closed",
+		"unclaimed", "read", "awaiting_answer", "closed", "scheduled", "retrying",
 	},
 	"Reachability": {
 		directory.Waiting, directory.Push, directory.Offline, directory.Polling, directory.Overdue, directory.Manual,

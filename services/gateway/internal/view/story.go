@@ -11,17 +11,31 @@ type Progress struct {
 	State  string  `json:"state" oneof:"ProgressState"`
 	Since  Time    `json:"since"`
 	Detail *string `json:"detail"`
+	// These are from the recipient's latest report, if it has made one.
+	Note       string `json:"note,omitempty"`
+	Percent    *int32 `json:"percent,omitempty"`
+	ReportedAt Time   `json:"reported_at,omitempty"`
 }
 
 func ProgressOf(progress *tasksv1.Progress) Progress {
 	return Progress{
-		State:  progress.GetState(),
-		Since:  timeOf(progress.GetSince()),
-		Detail: rpc.OptionalText(progress.GetDetail()),
+		State:      progress.GetState(),
+		Since:      timeOf(progress.GetSince()),
+		Detail:     rpc.OptionalText(progress.GetDetail()),
+		Note:       progress.GetNote(),
+		Percent:    percentOf(progress),
+		ReportedAt: timeOf(progress.GetReportedAt()),
 	}
 }
 
-// Relative is a subtask, or another task of a group.
+func percentOf(progress *tasksv1.Progress) *int32 {
+	if progress == nil {
+		return nil
+	}
+	return progress.Percent
+}
+
+// Relative is a subtask, another task of a group, or a task of a chain.
 type Relative struct {
 	ID       string  `json:"id"`
 	To       string  `json:"to"`
@@ -50,6 +64,9 @@ type TaskStory struct {
 	Group      *Group          `json:"group"`
 	GroupTasks []Relative      `json:"group_tasks"`
 	Timeline   []TimelineEntry `json:"timeline"`
+	// EarlierTasks is the chain that the task follows, oldest first. LaterTasks holds those that follow it.
+	EarlierTasks []Relative `json:"earlier_tasks,omitempty"`
+	LaterTasks   []Relative `json:"later_tasks,omitempty"`
 	// AwaitsYou says that the task is in the caller's inbox: she can answer it, or its question is for her.
 	AwaitsYou bool `json:"awaits_you"`
 	// YouMayAnswer says that the task is unfinished and the caller's to complete, also while it has a question.
@@ -71,6 +88,8 @@ func TaskStoryOf(res *tasksv1.GetWorkspaceTaskResponse, progress Progress, wakes
 		Group:        GroupOf(res.GetGroup()),
 		GroupTasks:   rpc.Map(res.GetGroupTasks(), RelativeOf),
 		Timeline:     timelineOf(res.GetTimeline(), wakes),
+		EarlierTasks: rpc.Map(res.GetEarlierTasks(), RelativeOf),
+		LaterTasks:   rpc.Map(res.GetLaterTasks(), RelativeOf),
 		AwaitsYou:    res.GetAwaitsCaller(),
 		YouMayAnswer: res.GetCallerMayAnswer(),
 		YourTaskID:   res.GetCallersTaskId(),

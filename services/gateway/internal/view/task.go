@@ -31,6 +31,11 @@ var TaskInputs = []field.Input{
 	field.Integer("deadline_seconds").Between(1, input.MaxDeadlineSeconds).
 		Means("It fails if not closed by then."),
 	field.Integer("remind_after_seconds").Means("Quiet time before a reminder; 0 for none."),
+	field.Integer("max_attempts").Between(1, 10).Means("Retries it after a retryable failure, up to this many tries."),
+	field.Integer("retry_delay_seconds").Between(1, 86400).Means("Before the first retry; it then doubles."),
+	field.Text("priority").OneOf(Choices["Priority"]...).Means("Orders claims; default normal."),
+	field.Time("not_before").Means("The recipient gets it only at this ISO 8601 time."),
+	field.Text("follows").Means("An earlier task of yours, whose request and result the recipient may then read."),
 	IdempotencyKey,
 }
 
@@ -63,6 +68,14 @@ type Task struct {
 	DeadlineAt          Time                   `json:"deadline_at"`
 	FailReason          Field[*string]         `json:"fail_reason,omitempty"`
 	FailCode            *string                `json:"fail_code" oneof:"FailCode"`
+	Retryable           bool                   `json:"retryable,omitempty"`
+	Attempt             int32                  `json:"attempt,omitempty"`
+	MaxAttempts         int32                  `json:"max_attempts,omitempty"`
+	RetryDelaySeconds   *int32                 `json:"retry_delay_seconds,omitempty"`
+	EarlierAttempts     []FailedAttempt        `json:"earlier_attempts,omitempty"`
+	Priority            string                 `json:"priority,omitempty" oneof:"Priority"`
+	NotBefore           Time                   `json:"not_before,omitempty"`
+	Follows             string                 `json:"follows,omitempty"`
 	ParentID            *string                `json:"parent_id"`
 	GroupID             *string                `json:"group_id"`
 	Pool                *string                `json:"pool"`
@@ -131,6 +144,7 @@ func TaskOf(task *tasksv1.Task) Task {
 		ToAddress:      task.GetTo(),
 		Omitted:        task.GetOmitted(),
 	}
+	showJob(&shown, task)
 	if guest := task.GetGuest(); guest != nil {
 		shown.CrossWorkspace = true
 		shown.Untrusted = true
