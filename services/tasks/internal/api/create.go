@@ -20,6 +20,7 @@ import (
 
 const (
 	defaultRemindSeconds = 1800
+	defaultRetrySeconds  = 10
 	maxOfferLength       = 64
 )
 
@@ -66,6 +67,7 @@ func checkTaskCall(
 	seconds := check.Range("deadline_seconds", req.DeadlineSeconds, 1, input.MaxDeadlineSeconds, defaultSeconds)
 	call.TimeAllowed = time.Duration(seconds) * time.Second
 	call.TimeIsDefault = req.DeadlineSeconds == nil && seconds > 0
+	call.NotBefore = check.Time("not_before", strings.ToUpper(strings.TrimSpace(req.GetNotBefore())))
 	// The gateway does the waiting, but a bad value must refuse the call before the task is made.
 	check.Range("wait_seconds", req.WaitSeconds, 0, input.MaxWaitSeconds, 0)
 
@@ -101,6 +103,7 @@ func checkRequest(check *input.Check, req *tasksv1.CreateTaskRequest, hasTemplat
 		ExpectFiles:        task.CheckPatterns(check, req.GetExpectFiles()),
 		RemindAfterSeconds: int32(remindSeconds),
 	}
+	request.MaxAttempts, request.RetryDelaySeconds = checkRetries(check, req)
 	if hasTemplate {
 		// A template supplies the title and description.
 		check.Optional("title", request.Title, input.MaxTitleLength)
@@ -110,6 +113,27 @@ func checkRequest(check *input.Check, req *tasksv1.CreateTaskRequest, hasTemplat
 		check.Text("description", request.Description, input.MaxTextLength)
 	}
 	return request
+}
+
+// checkRetries returns zeros for a task that is not retried.
+func checkRetries(check *input.Check, req *tasksv1.CreateTaskRequest) (maxAttempts, delaySeconds int32) {
+	if req.MaxAttempts == nil {
+		if req.RetryDelaySeconds != nil {
+			check.Add("retry_delay_seconds", "needs max_attempts, without which a task is not retried")
+		}
+		return 0, 0
+	}
+	attempts := check.Range("max_attempts", req.MaxAttempts, 1, task.MaxAttempts, 0)
+	seconds := check.Range("retry_delay_seconds", req.RetryDelaySeconds, 1, maxDelaySeconds, defaultRetrySeconds)
+	return int32(attempts), int32(seconds)
+}
+
+// comparableTime returns "" for no time.
+func comparableTime(moment time.Time) string {
+	if moment.IsZero() {
+		return ""
+	}
+	return moment.UTC().Format(time.RFC3339Nano)
 }
 
 // comparableArguments returns the call's arguments in a form that is equal for equal values, however their JSON was
@@ -138,6 +162,9 @@ func (s *Server) comparableArguments(
 		ParentId:           call.ParentID,
 		DeadlineSeconds:    req.DeadlineSeconds,
 		RemindAfterSeconds: req.RemindAfterSeconds,
+		MaxAttempts:        req.MaxAttempts,
+		RetryDelaySeconds:  req.RetryDelaySeconds,
+		NotBefore:          comparableTime(call.NotBefore),
 		Files:              task.Fingerprints(call.Files),
 		ExpectFiles:        call.Request.ExpectFiles,
 	}, nil

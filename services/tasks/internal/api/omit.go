@@ -72,6 +72,10 @@ func omitFieldsOver(shown *tasksv1.Task, maxBytes int) {
 		shown.Answers = nil
 		noteOmitted(shown, "answers")
 	}
+	if proto.Size(&tasksv1.Task{EarlierAttempts: shown.GetEarlierAttempts()}) > maxBytes {
+		shown.EarlierAttempts = nil
+		noteOmitted(shown, "earlier_attempts")
+	}
 	if len(shown.GetFailReason()) > maxBytes {
 		shown.FailReason = nil
 		noteOmitted(shown, "fail_reason")

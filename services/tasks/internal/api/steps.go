@@ -7,6 +7,7 @@ import (
 	tasksv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/tasks/v1"
 	"github.com/replyslip-go/replyslip/pkg/input"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/steps"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/task"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/validation"
 )
 
@@ -53,11 +54,18 @@ func (s *Server) FailTask(ctx context.Context, req *tasksv1.FailTaskRequest) (*t
 	if err := check.Err(); err != nil {
 		return nil, err
 	}
-	failed, err := s.steps.Fail(ctx, call, reason)
+	var failed task.Task
+	var replayed bool
+	var err error
+	if req.GetRetryable() {
+		failed, replayed, err = s.steps.FailAttempt(ctx, call, reason)
+	} else {
+		failed, err = s.steps.Fail(ctx, call, reason)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return &tasksv1.FailTaskResponse{Task: taskProto(&failed, call.Actor)}, nil
+	return &tasksv1.FailTaskResponse{Task: taskProto(&failed, call.Actor), Replayed: replayed}, nil
 }
 
 func (s *Server) AnswerTask(ctx context.Context, req *tasksv1.AnswerTaskRequest) (*tasksv1.AnswerTaskResponse, error) {

@@ -121,7 +121,7 @@ func (b *Batch) Begin(locked task.Task) *task.Change {
 	if change, begun := b.byTaskID[locked.ID]; begun {
 		return change
 	}
-	change := task.Begin(locked, b.actor, b.writer.Now())
+	change := b.writer.begin(locked, b.actor)
 	b.byTaskID[locked.ID] = change
 	b.changes = append(b.changes, change)
 	return change

@@ -154,6 +154,7 @@ func createParams(c *task.Change) store.CreateTaskParams {
 		params.BarsFirstRelease = true
 	}
 	params.VouchedStatus, params.VouchedNudges = vouchedFor(c)
+	params.VouchedRevision = vouchedRevision(c)
 	if c.CrossesWorkspaces() {
 		params.ShareID = &c.Guest.ShareID
 		params.SharingEpoch = &c.Guest.SharingEpoch

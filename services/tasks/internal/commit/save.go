@@ -109,12 +109,16 @@ func saveParams(c *task.Change) store.SaveTaskParams {
 	}
 	params.OutdatesNotifications = c.OutdatesNotifications()
 	params.VouchedStatus, params.VouchedNudges = vouchedFor(c)
+	params.VouchedRevision = vouchedRevision(c)
 	if c.Took(task.StepComplete) {
 		params.Result = c.Result
 		params.ResultFiles = store.EncodeFiles(c.ResultFiles)
 	}
 	if c.Took(task.StepAnswer) {
 		params.Answers, _ = json.Marshal(c.Answers) // Plain data cannot fail to encode.
+	}
+	if c.Setback == task.SetbackRetried {
+		params.EarlierAttempts, _ = json.Marshal(c.Attempts.Earlier) // Plain data cannot fail to encode.
 	}
 	if c.JustClosed() && c.Closer.Kind != "" {
 		params.ClosedBy, _ = json.Marshal(c.Closer) // Plain data cannot fail to encode.
@@ -128,6 +132,14 @@ func vouchedFor(c *task.Change) (status *string, nudges *int32) {
 		return nil, nil
 	}
 	return &c.Status, &c.Reminders.Nudges
+}
+
+// vouchedRevision returns the column whose check keeps release 0.1.0 from writing a task whose rules it does not know.
+func vouchedRevision(c *task.Change) *int32 {
+	if !c.HasJobRules() {
+		return nil
+	}
+	return new(c.Revision + 1)
 }
 
 func addEvents(params *store.SaveTaskParams, events []task.Event) {

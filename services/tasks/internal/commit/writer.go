@@ -4,6 +4,7 @@ package commit
 
 import (
 	"context"
+	"math/rand/v2"
 
 	"github.com/replyslip-go/replyslip/pkg/directory"
 	"github.com/replyslip-go/replyslip/pkg/hint/notify"
@@ -29,7 +30,7 @@ type Writer struct {
 func (w *Writer) Apply(
 	ctx context.Context, actor task.Actor, asRead task.Task, step func(*task.Change) error,
 ) (task.Task, error) {
-	change := task.Begin(asRead, actor, w.Now())
+	change := w.begin(asRead, actor)
 	if err := step(change); err != nil {
 		return change.Task, err
 	}
@@ -52,6 +53,13 @@ func (w *Writer) Apply(
 		}
 	}
 	return batch.applyLocked(ctx, asRead.ID, files, step)
+}
+
+// begin starts a change, with all that the rules take from outside: the time and a random number.
+func (w *Writer) begin(from task.Task, actor task.Actor) *task.Change {
+	change := task.Begin(from, actor, w.Now())
+	change.Jitter = rand.Float64()
+	return change
 }
 
 // applyLocked is Apply in a transaction that locks the step's files and the task first.

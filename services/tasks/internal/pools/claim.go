@@ -42,7 +42,7 @@ func (s Service) ClaimOldest(ctx context.Context, member task.Actor, seconds int
 			// Every task on offer is locked, though perhaps only by a reader or a sweeper. Claim waits to see.
 			claimed, err = s.Claim(ctx, member, oldest.ID, seconds)
 		}
-		if fault.Is(err, "already_claimed") || fault.Is(err, "task_closed") {
+		if wasTaken(err) {
 			continue
 		}
 		if err != nil {
@@ -50,6 +50,13 @@ func (s Service) ClaimOldest(ctx context.Context, member task.Actor, seconds int
 		}
 		return claimed, true, nil
 	}
+}
+
+// wasTaken reports whether a claim was refused because the task has moved on since it was found: another has claimed
+// it, and may have closed it or given it back with a delay.
+func wasTaken(err error) bool {
+	return fault.Is(err, "already_claimed") || fault.Is(err, "task_closed") ||
+		fault.Is(err, "lease_lost") || fault.Is(err, "not_found")
 }
 
 // claimOldestUnlocked passes over the tasks that others have locked, so that claimers do not queue for one task.
@@ -77,25 +84,4 @@ func (s Service) claimOldestUnlocked(
 		return task.Task{}, err
 	}
 	return change.Task, nil
-}
-
-// Renew starts a lease afresh. taskID may be empty, and seconds 0 keeps the lease's length.
-func (s Service) Renew(
-	ctx context.Context, holder task.Actor, taskID, leaseID string, seconds int32,
-) (task.Task, error) {
-	if taskID == "" {
-		leasedID, err := s.Store.FindLease(ctx, leaseID)
-		if postgres.NoRows(err) {
-			return task.Task{}, task.ErrLeaseLost
-		}
-		if err != nil {
-			return task.Task{}, fmt.Errorf("find the task of a lease: %w", err)
-		}
-		taskID = leasedID
-	}
-	found, err := s.Store.Shared.LoadReadableTask(ctx, holder, taskID)
-	if err != nil {
-		return task.Task{}, err
-	}
-	return s.Apply(ctx, holder, found, func(change *task.Change) error { return change.Renew(leaseID, seconds) })
 }

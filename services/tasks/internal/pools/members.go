@@ -1,4 +1,5 @@
-// Package pools chooses the member that a pool's task is offered to, and lets members claim tasks and renew leases.
+// Package pools chooses the member that a pool's task is offered to, and lets agents claim tasks, renew leases and
+// release them.
 package pools
 
 import (

@@ -168,8 +168,12 @@ func (s Service) insertMessageInTx(
 		}
 		message.CreatedAt = s.Now()
 		if message.TaskID != "" {
-			if err := addToThread(ctx, batch, message); err != nil {
+			held, err := addToThread(ctx, batch, message)
+			if err != nil {
 				return err
+			}
+			if held {
+				terms.Woken = nil
 			}
 		}
 		return batch.InsertMessage(ctx, *message, terms)
@@ -177,18 +181,18 @@ func (s Service) insertMessageInTx(
 }
 
 // addToThread locks the message's task, which makes the writers to one thread take turns, and gives the message its
-// place there.
-func addToThread(ctx context.Context, batch *commit.Batch, message *task.Message) error {
+// place there. It reports whether the task is held, so that its recipient must not be woken.
+func addToThread(ctx context.Context, batch *commit.Batch, message *task.Message) (held bool, err error) {
 	change, err := batch.LockWhole(ctx, message.TaskID)
 	if fault.Is(err, "not_found") {
-		return task.NotFoundFor(task.Actor{Kind: message.From.Kind})
+		return false, task.NotFoundFor(task.Actor{Kind: message.From.Kind})
 	}
 	if err != nil {
-		return err
+		return false, err
 	}
 	position, err := change.AddMessage(message.To)
 	if err != nil {
-		return err
+		return false, err
 	}
 	if change.Closed() {
 		warning.Add(ctx, "This task is closed: its status is "+change.Status+". The message was stored, but the task "+
@@ -196,5 +200,5 @@ func addToThread(ctx context.Context, batch *commit.Batch, message *task.Message
 	}
 	message.Position = position
 	message.CreatedAt = change.Now
-	return nil
+	return change.Hold.Held, nil
 }

@@ -47,6 +47,8 @@ type TaskCall struct {
 	TimeAllowed time.Duration
 	// TimeIsDefault says that TimeAllowed is the workspace's, because the call has set none.
 	TimeIsDefault bool
+	// NotBefore holds the tasks back, unless it has come.
+	NotBefore time.Time
 	// Group is nil for a single task.
 	Group *GroupRule
 	Key   commit.IdempotencyKey
@@ -96,6 +98,9 @@ func (s Service) createTasks(ctx context.Context, caller *principal.Principal, c
 	if err := s.checkMaySend(ctx, caller, adds); err != nil {
 		return task.Task{}, err
 	}
+	if err := checkNotBefore(call, s.Now()); err != nil {
+		return task.Task{}, err
+	}
 	tasks, err := s.draftTasks(ctx, caller, call)
 	if err != nil {
 		return task.Task{}, err
@@ -134,6 +139,7 @@ func (s Service) draftTasks(ctx context.Context, caller *principal.Principal, ca
 			Request:     request,
 			Files:       call.Files,
 			TimeAllowed: call.TimeAllowed,
+			NotBefore:   call.NotBefore.Truncate(time.Microsecond),
 		}
 		if err := s.address(ctx, call, next, to, tasks); err != nil {
 			return nil, err

@@ -20,7 +20,7 @@ type Service struct {
 type Call struct {
 	Actor  task.Actor
 	TaskID string
-	// LeaseID is the lease that a pool's member believes it holds, if it has named one.
+	// LeaseID is the lease that the recipient believes it holds, if it has named one.
 	LeaseID string
 	// Files go with a result. The actor can read them.
 	Files []task.File
@@ -34,6 +34,22 @@ func (s Service) Ask(ctx context.Context, call Call, question string) (task.Task
 // Fail closes a task that its recipient cannot do.
 func (s Service) Fail(ctx context.Context, call Call, reason string) (task.Task, error) {
 	return s.take(ctx, call, func(change *task.Change) error { return change.Fail(reason, call.LeaseID) })
+}
+
+// FailAttempt is Fail for a failure that another attempt might not meet. A repeat succeeds and changes nothing.
+func (s Service) FailAttempt(
+	ctx context.Context, call Call, reason string,
+) (after task.Task, replayed bool, err error) {
+	// The sender of a repeat can no longer read the task, so the step alone judges the actor.
+	found, err := s.Store.Shared.LoadTask(ctx, call.Actor, call.TaskID)
+	if err != nil {
+		return task.Task{}, false, err
+	}
+	after, err = s.Apply(ctx, call.Actor, found, func(change *task.Change) (err error) {
+		replayed, err = change.FailAttempt(reason, call.LeaseID)
+		return err
+	})
+	return after, replayed, err
 }
 
 // Answer answers the task's open question. question is the one that the actor means, or empty for whichever is open.

@@ -1,8 +1,6 @@
 package task
 
 import (
-	"slices"
-
 	"github.com/replyslip-go/replyslip/pkg/fault"
 )
 
@@ -10,7 +8,7 @@ var (
 	// ErrUnknown is an agent's answer for a task that does not exist or is none of its business.
 	ErrUnknown = fault.NotFound.New("not_found",
 		"You sent or received no task with that id. Call list_tasks to see your tasks.")
-	// ErrLeaseLost refuses a member that no longer holds a pool's task.
+	// ErrLeaseLost refuses an agent whose lease has ended.
 	ErrLeaseLost = fault.Conflict.New("lease_lost",
 		"Your lease on this task has ended, so nothing was stored. "+
 			"Stop working on it, or call claim_task with its id alone to take it again if it is free.")
@@ -36,13 +34,18 @@ func NotFoundFor(actor Actor) error {
 }
 
 // CheckReader lets in those who speak for a party, and a pool's members until one of them has claimed the task.
+// It keeps the agents on the recipient's side from a task that is held.
 func (t *Task) CheckReader(actor Actor) error {
 	switch {
-	case actor.SpeaksFor(t.Sender) || actor.SpeaksFor(t.Recipient):
+	case actor.SpeaksFor(t.Sender):
+		return nil
+	case t.Hold.Held && actor.Kind != KindPerson:
+		return t.refuseHeld(actor)
+	case actor.SpeaksFor(t.Recipient):
 		return nil
 	case actor.isInPoolOf(t) && t.Unclaimed():
 		return nil
-	case slices.Contains(t.Pool.FormerHolders, actor.ID):
+	case t.wasHeldBy(actor):
 		return ErrLeaseLost
 	case actor.isInPoolOf(t):
 		return errClaimed
@@ -51,8 +54,8 @@ func (t *Task) CheckReader(actor Actor) error {
 	}
 }
 
-// Check says why the actor cannot take the step now, or returns nil. It first applies a deadline or a lapse that has
-// come. leaseID is the lease that the actor believes it holds, if it has named one.
+// Check says why the actor cannot take the step now, or returns nil. It first applies whatever the clocks have
+// brought. leaseID is the lease that the actor believes it holds, if it has named one.
 func (c *Change) Check(step Step, leaseID string) error {
 	c.catchUp()
 	if err := c.CheckReader(c.Actor); err != nil {
@@ -61,7 +64,7 @@ func (c *Change) Check(step Step, leaseID string) error {
 	if err := c.checkSide(step); err != nil {
 		return err
 	}
-	if err := c.checkLease(leaseID); err != nil {
+	if err := c.checkLease(step, leaseID); err != nil {
 		return err
 	}
 	return c.checkStatus(step)
@@ -83,15 +86,6 @@ func (c *Change) checkSide(step Step) error {
 	}
 	return fault.Forbidden.New("forbidden",
 		"Only this task's %s can call %s. You can call %s.", step.By, step.Name, ownSteps)
-}
-
-// checkLease refuses a lease that is not the current one, and a member whose lease has lapsed.
-func (c *Change) checkLease(leaseID string) error {
-	stale := leaseID != "" && c.SentToPool() && leaseID != c.Lease.ID
-	if stale || slices.Contains(c.Pool.FormerHolders, c.Actor.ID) {
-		return ErrLeaseLost
-	}
-	return nil
 }
 
 // checkStatus refuses a step that the lifecycle does not allow from the task's status.

@@ -14,6 +14,8 @@ type Change struct {
 	Task
 	Actor Actor
 	Now   time.Time
+	// Jitter is a random number from 0 to 1, which lengthens the delay of a retry.
+	Jitter float64
 
 	// Changed is false while there is nothing to save.
 	Changed bool
@@ -27,6 +29,8 @@ type Change struct {
 	NoLongerDue []string
 	// ClaimedBy is the id of the member that has taken the task from its pool in this change.
 	ClaimedBy string
+	// Setback says why the change has put the task back to be taken again, if it has.
+	Setback string
 	// Vote is set if the change completes a task whose group compares results, and the result has a value there.
 	Vote *Vote
 
@@ -93,6 +97,9 @@ func (c *Change) take(step Step, actor Actor) {
 	}
 	c.announce(step, Sender, step.WakesSender, actor)
 	c.announce(step, Recipient, step.WakesRecipient, actor)
+	if step.Closes() {
+		c.showEndOfReturned()
+	}
 }
 
 // isOnSide reports whether the actor is that party itself, and does not merely speak for it.
@@ -133,8 +140,12 @@ func (c *Change) announce(step Step, side Side, reason wake.Reason, actor Actor)
 	c.tell(side, reason)
 }
 
-// tell marks the task unread for a party and wakes it. A pool and a deleted party cannot be told.
+// tell marks the task unread for a party and wakes it. A pool, a deleted party and the recipient of a held task cannot
+// be told.
 func (c *Change) tell(side Side, reason wake.Reason) {
+	if side == Recipient && c.Hold.Held {
+		return
+	}
 	party := c.Party(side)
 	if party.Kind == KindAnyone {
 		c.tellEveryone(reason)

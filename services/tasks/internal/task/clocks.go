@@ -26,7 +26,8 @@ func (t *Task) NextDue() time.Time {
 	if t.Closed() {
 		return earliest
 	}
-	for _, moment := range []time.Time{t.DeadlineAt, t.Lease.Until, t.Pool.NextOfferAt, t.nextNudgeAt()} {
+	moments := []time.Time{t.DeadlineAt, t.holdEndsAt(), t.Lease.Until, t.Pool.NextOfferAt, t.nextNudgeAt()}
+	for _, moment := range moments {
 		if moment.IsZero() {
 			continue
 		}
@@ -42,6 +43,10 @@ func (t *Task) NextDue() time.Time {
 func (c *Change) Tick(members []string) {
 	// Even with nothing to do, the time of the next look has to be saved.
 	c.Changed = true
+	if c.Hold.Held && c.OpenToAnyone() && !c.Closed() {
+		// The end of the hold tells those who can answer by then.
+		c.Pool.OfferedTo = c.Turn.Unbarred(members)
+	}
 	c.catchUp()
 	c.FollowPeople(members)
 	if c.Closed() {
@@ -81,15 +86,19 @@ func (t *Task) owingSide() Side {
 	return Recipient
 }
 
-// catchUp applies a deadline or a lapse that has come, so that no outcome depends on how soon Tick is called.
+// catchUp applies a deadline, a lapse or the end of a hold that has come, so that no outcome depends on how soon Tick
+// is called.
 func (c *Change) catchUp() {
 	if c.Closed() {
 		return
 	}
-	if c.reached(c.DeadlineAt) {
+	switch {
+	case c.reached(c.DeadlineAt):
 		c.fail(StepExpire, Relay, "deadline passed")
-	} else if c.reached(c.Lease.Until) {
+	case c.reached(c.Lease.Until):
 		c.lapse()
+	case c.reached(c.holdEndsAt()):
+		c.endHold()
 	}
 }
 
@@ -100,7 +109,7 @@ func (c *Change) reached(moment time.Time) bool { return !moment.IsZero() && !c.
 func (t *Task) nudgeSchedule() []time.Duration {
 	quiet := time.Duration(t.Request.RemindAfterSeconds) * time.Second
 	switch {
-	case quiet == 0:
+	case quiet == 0 || t.Hold.Held:
 		return nil
 	case t.waitsForPerson():
 		return personSchedule
@@ -139,7 +148,7 @@ func (c *Change) countDueNudges() (reminderDue, stallDue bool) {
 func (c *Change) remind(members []string) {
 	owing := c.owingSide()
 	c.note(eventReminded, Relay, Details{"agent": c.Party(owing).Name})
-	if !c.Unclaimed() {
+	if owing == Sender || !c.Unclaimed() {
 		c.tell(owing, wake.ForReminder)
 		return
 	}

@@ -15,6 +15,8 @@ type Draft struct {
 	Guest     Guest
 	// TimeAllowed is the time until the deadline, or 0 for no deadline.
 	TimeAllowed time.Duration
+	// NotBefore holds the task back, unless it has come.
+	NotBefore time.Time
 	// PoolName is set for a task to a pool.
 	PoolName string
 	// Members holds the ids of a pool's members, at least one and the best first, or of all who can answer for
@@ -23,7 +25,7 @@ type Draft struct {
 }
 
 // Create makes the draft a task. The change owes one wake: the recipient's, or that of a pool's best member.
-// A task for AnyPerson owes one to each of its members, unless it is queued.
+// A task for AnyPerson owes one to each of its members, unless it is queued. A task that is held owes none.
 func Create(draft Draft, actor Actor, now time.Time) *Change {
 	created := Task{
 		ID:        draft.ID,
@@ -52,11 +54,14 @@ func Create(draft Draft, actor Actor, now time.Time) *Change {
 	c := Begin(created, actor, now)
 	c.Changed = true
 	c.Steps = []TakenStep{{Step: StepCreate, Actor: actor}}
+	c.holdUntil(draft.NotBefore)
 	switch {
-	case c.SentToPool():
-		c.offerToNext(draft.Members, StepCreate.WakesRecipient)
 	case c.ToAnyone:
 		c.offerToPeople(draft.Members)
+	case c.Hold.Held:
+		// The end of the hold wakes the recipient.
+	case c.SentToPool():
+		c.offerToNext(draft.Members, StepCreate.WakesRecipient)
 	default:
 		c.tell(Recipient, StepCreate.WakesRecipient)
 	}

@@ -93,6 +93,9 @@ func (c *Change) EndWithParent(parent *Task) {
 	if c.Sender.IsHuman() && parent.FailCode != StepFail.FailCode {
 		senderHears = false
 	}
+	if parent.closedWhileHeld() {
+		senderHears = false
+	}
 	step := StepParentFailsUnheard
 	if senderHears {
 		step = StepParentFails

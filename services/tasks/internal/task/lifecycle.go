@@ -37,8 +37,9 @@ type Step struct {
 
 // Lifecycle is the table of all that can happen to a task.
 var Lifecycle = []Step{
-	StepCreate, StepAsk, StepAnswer, StepComplete, StepFail, StepCancel,
-	StepExpire, StepParentFails, StepParentFailsUnheard, StepGroupSettles, StepRelease, StepLastLapse,
+	StepCreate, StepAsk, StepAnswer, StepComplete, StepFail, StepRetry, StepLastAttempt, StepGiveBack, StepCancel,
+	StepExpire, StepParentFails, StepParentFailsUnheard, StepGroupSettles,
+	StepRelease, StepLastLapse, StepLastAttemptLapses,
 	StepSenderRevoked, StepRecipientRevoked, StepAccessRevoked, StepSenderLeaves, StepRecipientLeaves,
 }
 
@@ -78,6 +79,27 @@ var (
 		To:          Failed,
 		FailCode:    "declined",
 		WakesSender: wake.ForFailure,
+	}
+	// StepRetry and StepGiveBack wake nobody themselves. The task is delivered anew once their delay has passed.
+	StepRetry = Step{
+		Name: "fail_task (retryable)",
+		By:   Recipient,
+		From: Unfinished,
+		To:   Open,
+	}
+	StepLastAttempt = Step{
+		Name:        "fail_task (last attempt)",
+		By:          Recipient,
+		From:        Unfinished,
+		To:          Failed,
+		FailCode:    "attempts_exhausted",
+		WakesSender: wake.ForFailure,
+	}
+	StepGiveBack = Step{
+		Name: "claim_task (release)",
+		By:   Recipient,
+		From: []string{Open},
+		To:   Open,
 	}
 	StepCancel = Step{
 		Name:           "cancel_task",
@@ -133,6 +155,14 @@ var (
 		From:           []string{Open},
 		To:             Failed,
 		FailCode:       "expired",
+		WakesSender:    wake.ForFailure,
+		WakesRecipient: wake.ForCancellation,
+	}
+	StepLastAttemptLapses = Step{
+		Name:           "the last attempt's lease lapses",
+		From:           []string{Open},
+		To:             Failed,
+		FailCode:       "attempts_exhausted",
 		WakesSender:    wake.ForFailure,
 		WakesRecipient: wake.ForCancellation,
 	}

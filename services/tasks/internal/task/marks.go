@@ -52,6 +52,8 @@ func (c *Change) UndoRead() bool {
 	switch {
 	case c.UnreadRevision(readerID) > 0:
 		return false
+	case c.Hold.Held && !c.Actor.Is(c.Sender):
+		return false
 	case c.Actor.Is(c.Sender) || c.Actor.Is(c.Recipient):
 		c.markUnread(readerID)
 		return true

@@ -69,7 +69,11 @@ func (t *Task) Awaits(person Actor) bool {
 }
 
 // isRecipient reports whether the actor is the recipient, or one of the people who can still become that.
+// Nobody is while the task is held.
 func (t *Task) isRecipient(actor Actor) bool {
+	if t.Hold.Held {
+		return false
+	}
 	return actor.Is(t.Recipient) || (t.OpenToAnyone() && t.wasOpenTo(actor))
 }
 
@@ -107,6 +111,8 @@ func (t *Task) checkIsRecipient(actor Actor) error {
 	switch {
 	case t.isRecipient(actor):
 		return nil
+	case t.Hold.Held:
+		return t.refuseHeldToPerson()
 	case t.wasOpenTo(actor):
 		return fault.Conflict.New("task_closed", "%s has answered this task first, so it is closed.", t.Recipient.Name)
 	case t.Turn.bars(actor.ID):
@@ -147,8 +153,12 @@ func (c *Change) includeInOffer(memberID string) {
 	}
 }
 
-// tellEveryone wakes those who are offered a task for AnyPerson. Once it has closed, that is nobody.
+// tellEveryone wakes those who are offered a task for AnyPerson. While it is held, and once it has closed, that is
+// nobody.
 func (c *Change) tellEveryone(reason wake.Reason) {
+	if c.Hold.Held {
+		return
+	}
 	c.Changed = true
 	c.Pool.UnreadBy = c.Pool.OfferedTo
 	for _, id := range c.Pool.OfferedTo {

@@ -10,6 +10,8 @@ import (
 
 // The states of a task's progress.
 const (
+	progressScheduled      = "scheduled"
+	progressRetrying       = "retrying"
 	progressUnclaimed      = "unclaimed"
 	progressPending        = "pending"
 	progressRead           = "read"
@@ -61,6 +63,8 @@ func (t *Task) progress(hadRefusal bool) Progress {
 	case t.Status == NeedsInfo:
 		detail := t.Asker() + " has asked a question, and waits for " + t.Sender.Name + " to answer it."
 		return Progress{State: progressAwaitingAnswer, Since: t.UpdatedAt, Detail: detail}
+	case t.Hold.Held:
+		return t.progressOfHeld()
 	case t.Unclaimed():
 		offers := len(t.Pool.OfferedTo)
 		detail := fmt.Sprintf("No member of %s has claimed the task; it has been offered to %d.", recipient, offers)
@@ -84,6 +88,23 @@ func (t *Task) progress(hadRefusal bool) Progress {
 	default:
 		detail := recipient + " has read the task and has not answered yet."
 		return Progress{State: progressRead, Since: quietSince, Detail: detail}
+	}
+}
+
+// progressOfHeld is for an open task that waits for its time.
+func (t *Task) progressOfHeld() Progress {
+	until := t.Hold.NotBefore.UTC().Format(time.RFC3339)
+	switch {
+	case t.awaitsRetry():
+		detail := fmt.Sprintf("Attempt %d of %d has failed. The next can begin at %s.",
+			t.Attempts.Failed, t.Request.MaxAttempts, until)
+		return Progress{State: progressRetrying, Since: t.UpdatedAt, Detail: detail}
+	case t.Hold.Returns > 0:
+		detail := "The task has been given back, and is held until " + until + "."
+		return Progress{State: progressScheduled, Since: t.UpdatedAt, Detail: detail}
+	default:
+		detail := "The task is held until " + until + ", when " + t.Recipient.Name + " will get it."
+		return Progress{State: progressScheduled, Since: t.CreatedAt, Detail: detail}
 	}
 }
 

@@ -11,7 +11,9 @@ func (t *Task) Asker() string {
 	switch {
 	case t.Question == "":
 		return ""
-	case t.ToAnyone || (t.SentToPool() && t.Status != NeedsInfo):
+	case t.ToAnyone:
+		return t.AskedBy
+	case t.SentToPool() && (t.Status != NeedsInfo || t.Hold.Returns > 0):
 		return t.AskedBy
 	default:
 		return t.Recipient.Name

@@ -89,6 +89,10 @@ func (c *Change) Answer(answer, question string) error {
 	c.Sizes.Answers += int32(len(added.Question) + len(added.Answer))
 	c.take(StepAnswer, c.Actor)
 	c.extendLease()
+	if c.Unclaimed() {
+		// The member that asked has given the task back.
+		c.deliver()
+	}
 	c.note(eventAnswered, c.Actor, Details{"by_person": added.ByPerson})
 	return nil
 }
@@ -123,7 +127,8 @@ func (c *Change) Revoke(agentID string) {
 		c.fail(StepRecipientLeaves, c.Actor, c.Recipient.Name+hasLeft)
 	case c.SentToPool():
 		c.note(eventReleased, c.Actor, Details{"agent": c.Recipient.Name})
-		c.returnToPool(c.Actor)
+		c.take(StepRelease, c.Actor)
+		c.putBack(c.Now)
 	case c.CrossesWorkspaces():
 		// A guest is told only that its access has ended.
 		c.fail(StepAccessRevoked, c.Actor, "access revoked")

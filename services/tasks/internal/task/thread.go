@@ -90,6 +90,8 @@ func (c *Change) AddMessage(to Party) (position int32, err error) {
 	c.LastMessageAt = c.Now
 	c.recordAction(c.Actor.ID)
 	switch {
+	case c.Hold.Held:
+		// The recipient finds the message when it gets the task.
 	case to.Kind == KindAnyone:
 		c.tellEveryone(wake.ForMessage)
 	case !toOneOfAll:

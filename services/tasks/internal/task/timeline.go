@@ -17,6 +17,7 @@ const (
 	eventClaimed  = "claimed"
 	eventLapsed   = "lapsed"
 	eventReleased = "released"
+	eventRetried  = "retried"
 	eventReminded = "reminded"
 	eventStalled  = "stalled"
 )
