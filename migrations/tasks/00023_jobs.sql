@@ -43,6 +43,12 @@ create or replace function tasks.progress_bytes(t tasks.tasks) returns integer l
     + coalesce(octet_length(t.earlier_attempts::text), 0) + coalesce(octet_length(t.report_note), 0)
 $$;
 
+-- Says whether the member was the last to have a pool's task, and another has just been offered it first.
+create function tasks.prefers_another(t tasks.tasks, member uuid) returns boolean language sql immutable as $$
+  select coalesce(t.former_holders[cardinality(t.former_holders)] = member, false)
+    and t.next_offer_at is not null and cardinality(t.offered_to) = 1 and t.offered_to[1] <> member
+$$;
+
 -- +goose StatementBegin
 create function tasks.forget_attempts_and_report() returns trigger language plpgsql as $$
 begin

@@ -31,7 +31,7 @@ func TestTasksForPeopleAreCountedOnce(t *testing.T) {
 	families, err := registry.Gather()
 	require.NoError(t, err)
 	counts := map[string]float64{}
-	for _, series := range families[0].GetMetric() {
+	for _, series := range families[1].GetMetric() {
 		if series.GetCounter().GetValue() > 0 {
 			counts[series.GetLabel()[0].GetValue()] = series.GetCounter().GetValue()
 		}

@@ -3,6 +3,7 @@ package pools
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/replyslip-go/replyslip/pkg/fault"
 	"github.com/replyslip-go/replyslip/pkg/postgres"
@@ -22,25 +23,43 @@ func (s Service) Claim(ctx context.Context, member task.Actor, id string, second
 // ClaimOldest gives the member a lease on the oldest task that its pools have on offer. It reports false only when
 // there is none.
 func (s Service) ClaimOldest(ctx context.Context, member task.Actor, seconds int32) (task.Task, bool, error) {
-	for {
-		oldest, err := s.Store.FindOldestOnOffer(ctx, store.FindOldestOnOfferParams{
-			WorkspaceID: member.WorkspaceID,
-			Pools:       member.Pools,
-			AcceptsFrom: member.AcceptsFrom,
-			AgentID:     member.ID,
-			Now:         s.Now(),
-		})
-		if postgres.NoRows(err) {
-			return task.Task{}, false, nil
-		}
-		if err != nil {
-			return task.Task{}, false, fmt.Errorf("find the oldest task on offer: %w", err)
-		}
+	return s.claimBest(ctx, member, seconds, s.findInPools)
+}
 
-		claimed, err := s.claimOldestUnlocked(ctx, member, oldest.OldestPool, seconds)
+// ClaimAny is ClaimOldest that also chooses among the tasks that were sent to the agent by name and have no lease.
+func (s Service) ClaimAny(ctx context.Context, agent task.Actor, seconds int32) (task.Task, bool, error) {
+	return s.claimBest(ctx, agent, seconds, s.findAnywhere)
+}
+
+// candidate is the task at the front of a queue.
+type candidate struct {
+	id string
+	// pool is empty for the queue of tasks that were sent by name.
+	pool      string
+	priority  int32
+	createdAt time.Time
+}
+
+func (c *candidate) goesBefore(other *candidate) bool {
+	if c.priority != other.priority {
+		return c.priority > other.priority
+	}
+	return c.createdAt.Before(other.createdAt)
+}
+
+// finder returns the task that an agent should claim next, or nil for none.
+type finder func(ctx context.Context, agent task.Actor) (*candidate, error)
+
+func (s Service) claimBest(ctx context.Context, agent task.Actor, seconds int32, find finder) (task.Task, bool, error) {
+	for {
+		best, err := find(ctx, agent)
+		if err != nil || best == nil {
+			return task.Task{}, false, err
+		}
+		claimed, err := s.claimFirstUnlocked(ctx, agent, best.pool, seconds)
 		if postgres.NoRows(err) {
 			// Every task on offer is locked, though perhaps only by a reader or a sweeper. Claim waits to see.
-			claimed, err = s.Claim(ctx, member, oldest.ID, seconds)
+			claimed, err = s.Claim(ctx, agent, best.id, seconds)
 		}
 		if wasTaken(err) {
 			continue
@@ -59,23 +78,53 @@ func wasTaken(err error) bool {
 		fault.Is(err, "lease_lost") || fault.Is(err, "not_found")
 }
 
-// claimOldestUnlocked passes over the tasks that others have locked, so that claimers do not queue for one task.
-// It fails with no rows if that leaves none.
-func (s Service) claimOldestUnlocked(
-	ctx context.Context, member task.Actor, pool string, seconds int32,
+func (s Service) findInPools(ctx context.Context, member task.Actor) (*candidate, error) {
+	row, err := s.Store.FindOldestOnOffer(ctx, store.FindOldestOnOfferParams{
+		WorkspaceID: member.WorkspaceID,
+		Pools:       member.Pools,
+		AcceptsFrom: member.AcceptsFrom,
+		AgentID:     member.ID,
+		Now:         s.Now(),
+	})
+	if postgres.NoRows(err) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("find the oldest task on offer: %w", err)
+	}
+	return &candidate{id: row.ID, pool: row.OldestPool, priority: row.Priority, createdAt: row.CreatedAt}, nil
+}
+
+func (s Service) findAnywhere(ctx context.Context, agent task.Actor) (*candidate, error) {
+	inPools, err := s.findInPools(ctx, agent)
+	if err != nil {
+		return nil, err
+	}
+	row, err := s.Store.FindBestByName(ctx, store.FindBestByNameParams{AgentID: agent.ID, Now: s.Now()})
+	if postgres.NoRows(err) {
+		return inPools, nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("find the best task sent by name: %w", err)
+	}
+	byName := &candidate{id: row.ID, priority: row.Priority, createdAt: row.CreatedAt}
+	if inPools != nil && inPools.goesBefore(byName) {
+		return inPools, nil
+	}
+	return byName, nil
+}
+
+// claimFirstUnlocked passes over the tasks of a queue that others have locked, so that claimers do not wait for one
+// task. It fails with no rows if that leaves none.
+func (s Service) claimFirstUnlocked(
+	ctx context.Context, agent task.Actor, pool string, seconds int32,
 ) (task.Task, error) {
 	var change *task.Change
-	batch := s.Batch(member)
+	batch := s.Batch(agent)
 	err := batch.InTx(ctx, func() error {
-		row, err := batch.LockOldestInPool(ctx, store.LockOldestInPoolParams{
-			WorkspaceID: member.WorkspaceID,
-			Pool:        pool,
-			AcceptsFrom: member.AcceptsFrom,
-			AgentID:     member.ID,
-			Now:         s.Now(),
-		})
+		row, err := s.lockFirst(ctx, batch.Queries, agent, pool)
 		if err != nil {
-			return fmt.Errorf("lock the oldest task of pool %s: %w", pool, err)
+			return fmt.Errorf("lock the first task on offer: %w", err)
 		}
 		change = batch.Begin(row.Task())
 		return change.Claim(seconds)
@@ -84,4 +133,19 @@ func (s Service) claimOldestUnlocked(
 		return task.Task{}, err
 	}
 	return change.Task, nil
+}
+
+func (s Service) lockFirst(
+	ctx context.Context, tx *store.Queries, agent task.Actor, pool string,
+) (store.TasksTask, error) {
+	if pool == "" {
+		return tx.LockBestByName(ctx, store.LockBestByNameParams{AgentID: agent.ID, Now: s.Now()})
+	}
+	return tx.LockOldestInPool(ctx, store.LockOldestInPoolParams{
+		WorkspaceID: agent.WorkspaceID,
+		Pool:        pool,
+		AcceptsFrom: agent.AcceptsFrom,
+		AgentID:     agent.ID,
+		Now:         s.Now(),
+	})
 }

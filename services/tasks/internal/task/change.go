@@ -123,6 +123,7 @@ func (c *Change) close() {
 	c.Lease.Until = time.Time{}
 	c.NewsFor = append(c.NewsFor, c.Sender.ID, c.Recipient.ID)
 	c.withdrawOffers()
+	c.dropDelivery()
 }
 
 // announce tells one side about a step, unless the step has no wake for it or that party took the step itself.

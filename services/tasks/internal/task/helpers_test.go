@@ -83,6 +83,14 @@ func dueInAnHour(draft *Draft) { draft.TimeAllowed = time.Hour }
 
 func withoutReminders(draft *Draft) { draft.Request.RemindAfterSeconds = 0 }
 
+func heldTenMinutes(draft *Draft) { draft.NotBefore = start.Add(10 * time.Minute) }
+
+// withThreeAttempts has a first delay of a minute.
+func withThreeAttempts(draft *Draft) {
+	draft.Request.MaxAttempts = 3
+	draft.Request.RetryDelaySeconds = 60
+}
+
 func (s *story) keep(change *Change) {
 	s.last = change
 	if change.Changed {
@@ -166,6 +174,21 @@ func addSubtask(c *Change) error {
 
 func renew(leaseID string) action {
 	return func(c *Change) error { return c.Renew(leaseID, 0) }
+}
+
+func release(leaseID string, delay time.Duration) action {
+	return func(c *Change) error { return c.Release(leaseID, delay) }
+}
+
+func failAttempt(leaseID string) action {
+	return func(c *Change) error {
+		_, err := c.FailAttempt("Rate limited.", leaseID)
+		return err
+	}
+}
+
+func completeWith(leaseID string) action {
+	return func(c *Change) error { return c.Complete([]byte(`{"ok":true}`), nil, leaseID) }
 }
 
 func messageTo(to Actor) action {

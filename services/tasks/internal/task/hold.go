@@ -1,6 +1,7 @@
 package task
 
 import (
+	"slices"
 	"time"
 
 	"github.com/replyslip-go/replyslip/pkg/fault"
@@ -57,6 +58,11 @@ func (c *Change) deliver() {
 	case !c.Turn.Queued:
 		c.tell(Recipient, StepCreate.WakesRecipient)
 	}
+}
+
+// dropDelivery takes back the wakes of a delivery in this very change, which has gone on to claim or close the task.
+func (c *Change) dropDelivery() {
+	c.Wakes = slices.DeleteFunc(c.Wakes, func(owed Wake) bool { return owed.Reason == StepCreate.WakesRecipient })
 }
 
 // showEndOfReturned lets a recipient that has had the task read how it has ended, though it was not woken for that.

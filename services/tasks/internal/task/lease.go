@@ -145,6 +145,7 @@ func (c *Change) assignToActor() {
 	if c.Unclaimed() {
 		c.takeFromPool()
 	}
+	c.dropDelivery()
 	c.Lease = Lease{ID: ids.New()}
 	if c.Status == Open {
 		// Otherwise it is the time of the question, which the answer will record.

@@ -31,7 +31,8 @@ func TestWhoMayClaim(t *testing.T) {
 	require.Equal(t, "not_found", s.try(bystander, claim))
 	require.Equal(t, "not_found", s.try(guest, claim), "its pool of that name is another workspace's")
 	require.Equal(t, "forbidden", s.try(sendingMember, claim))
-	require.Equal(t, "forbidden", newStory().try(coder, claim))
+	require.Equal(t, "forbidden", newStory().try(planner, claim))
+	require.Equal(t, "not_found", newStory().try(tester, claim))
 
 	s.do(t, coder, claim)
 	require.Equal(t, coder.ID, s.last.ClaimedBy)

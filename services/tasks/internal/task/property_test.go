@@ -14,7 +14,7 @@ import (
 // TestAnyHistoryKeepsTheRules lets random actors do random things to a task while time passes.
 func TestAnyHistoryKeepsTheRules(t *testing.T) {
 	t.Parallel()
-	const seeds, movesPerSeed = 800, 40
+	const seeds, movesPerSeed = 1500, 40
 	taken := map[string]bool{}
 	for seed := range uint64(seeds) {
 		random := rand.New(rand.NewPCG(seed, 0))
@@ -52,6 +52,8 @@ func randomStory(random *rand.Rand) *story {
 		pick(random, plain, dueInAnHour),
 		pick(random, plain, plain, inGroup),
 		pick(random, plain, plain, withoutReminders),
+		pick(random, plain, plain, plain, heldTenMinutes),
+		pick(random, plain, plain, withThreeAttempts),
 	)
 }
 
@@ -78,6 +80,10 @@ func randomMove(random *rand.Rand, s *story) (Actor, action) {
 		return Relay, revoke(someone)
 	case 3, 4, 5, 6:
 		return Relay, tick
+	case 7, 8:
+		lease := s.Lease.ID
+		return someone, pick(random,
+			failAttempt(lease), failAttempt(""), release(lease, 0), release(lease, time.Minute))
 	default:
 		return someone, pick[action](random, look, undoRead, ask, answer, claim, claim, renew(s.Lease.ID),
 			addSubtask, refuseResult, messageTo(planner), messageTo(coder), messageTo(lead), messageTo(anyone))
@@ -89,6 +95,7 @@ func deepCopy(t Task) Task {
 	t.Pool.OfferedTo = slices.Clone(t.Pool.OfferedTo)
 	t.Pool.UnreadBy = slices.Clone(t.Pool.UnreadBy)
 	t.Pool.FormerHolders = slices.Clone(t.Pool.FormerHolders)
+	t.Attempts.Earlier = slices.Clone(t.Attempts.Earlier)
 	return t
 }
 
@@ -134,7 +141,17 @@ func brokenRules(before *Task, c *Change) []string {
 	onlyTicked := c.Actor.Kind == KindRelay && c.Changed && len(c.Steps) == 0
 	rule("a tick leaves nothing due", !onlyTicked || !c.reached(c.NextDue()))
 
+	rule("no task has more attempts than it may", c.Attempt() <= c.Request.MaxAttempts)
+	rule("each earlier attempt has its reason", len(c.Attempts.Earlier) == int(c.Attempts.Failed))
+	if c.Hold.Held {
+		hasNews := c.Marks.RecipientUnread > 0 || len(c.Pool.UnreadBy) > 0
+		rule("a held task has no lease, and no news for its recipient", c.Lease.ID == "" && !hasNews)
+		rule("a held task falls due in time", c.Closed() || !c.NextDue().After(c.Hold.NotBefore))
+	}
+
 	for _, owed := range c.Wakes {
+		isExpected := owed.AgentID == c.Sender.ID || owed.AgentID == c.Actor.ID
+		rule("a task that stays held wakes only its sender", !c.Hold.Held || isExpected)
 		rule("an agent that is woken has a hint", owed.ToPerson || slices.Contains(c.NewsFor, owed.AgentID))
 		// A reader can find a deadline passed, which wakes it, and read that news in the same change.
 		rule("whoever is woken has news", c.UnreadRevision(owed.AgentID) > 0 || owed.AgentID == c.Actor.ID)

@@ -1,9 +1,11 @@
 -- name: FindOldestOnOffer :one
-select oldest.id, oldest.pool::text from unnest(@pools::text[]) as joined, lateral (
-  select t.id, t.pool, t.created_at from tasks.tasks t
+select oldest.id, oldest.pool::text, oldest.priority, oldest.created_at
+from unnest(@pools::text[]) as joined, lateral (
+  select t.id, t.pool, t.priority, t.created_at from tasks.tasks t
   where t.to_workspace_id = @workspace_id and t.pool = joined and t.lease_id is null and t.status = 'open'
     and not t.held and t.from_agent_id <> @agent_id and (t.deadline_at is null or t.deadline_at > @now::timestamptz)
     and tasks.accepts(@accepts_from::text[], t.from_agent_id, t.sender_pools)
+    and (t.failed_attempts = 0 or not tasks.prefers_another(t, @agent_id))
   order by t.created_at, t.id limit 1) as oldest
 order by oldest.created_at limit 1;
 
@@ -12,7 +14,20 @@ select * from tasks.tasks t
 where t.to_workspace_id = @workspace_id and t.pool = @pool::text and t.lease_id is null and t.status = 'open'
   and not t.held and t.from_agent_id <> @agent_id and (t.deadline_at is null or t.deadline_at > @now::timestamptz)
   and tasks.accepts(@accepts_from::text[], t.from_agent_id, t.sender_pools)
+  and (t.failed_attempts = 0 or not tasks.prefers_another(t, @agent_id))
 order by t.created_at, t.id limit 1 for no key update skip locked;
+
+-- name: FindBestByName :one
+select t.id, t.priority, t.created_at from tasks.tasks t
+where t.to_agent_id = @agent_id and t.status = 'open' and t.lease_id is null and not t.held
+  and (t.deadline_at is null or t.deadline_at > @now::timestamptz)
+order by t.priority desc, t.created_at, t.id limit 1;
+
+-- name: LockBestByName :one
+select * from tasks.tasks t
+where t.to_agent_id = @agent_id and t.status = 'open' and t.lease_id is null and not t.held
+  and (t.deadline_at is null or t.deadline_at > @now::timestamptz)
+order by t.priority desc, t.created_at, t.id limit 1 for no key update skip locked;
 
 -- name: CountLoads :many
 -- In the order of agent_ids: the tasks that each has to do or has been offered, counted up to a bound.

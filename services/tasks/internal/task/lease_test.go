@@ -1,0 +1,86 @@
+package task
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestOnlyItsHolderClosesAClaimedTaskThatWasSentByName(t *testing.T) {
+	t.Parallel()
+	s := newStory()
+	s.do(t, coder, claim)
+	first := s.Lease.ID
+	for _, act := range []action{claim, complete, ask, fail, failAttempt("")} {
+		require.Equal(t, "already_claimed", s.try(coder, act))
+	}
+	s.do(t, coder, addSubtask)
+
+	s.pass(time.Minute)
+	require.Equal(t, []string{"coder task"}, s.wakes())
+	require.Equal(t, "lease_lost", s.try(coder, completeWith(first)))
+	s.do(t, coder, claim)
+	for _, act := range []action{completeWith(first), renew(first), release(first, 0)} {
+		require.Equal(t, "lease_lost", s.try(coder, act))
+	}
+	s.do(t, coder, completeWith(s.Lease.ID))
+}
+
+func TestALeaseIDMeansNothingToATaskThatWasNeverClaimed(t *testing.T) {
+	t.Parallel()
+	s := newStory()
+	require.Equal(t, "lease_lost", s.try(coder, renew("placeholder")))
+	s.do(t, coder, completeWith("placeholder"))
+}
+
+func TestLapsesNeverFailATaskThatWasSentByName(t *testing.T) {
+	t.Parallel()
+	s := newStory()
+	for range 2 * maxLapses {
+		s.do(t, coder, claim)
+		s.pass(time.Minute)
+	}
+	s.do(t, coder, complete)
+}
+
+func TestAReleaseIsNoLapseAndNoAttempt(t *testing.T) {
+	t.Parallel()
+	s := newStory(toPool, withThreeAttempts)
+	s.do(t, coder, claim)
+	s.do(t, coder, release(s.Lease.ID, 0))
+	s.pass(0)
+	require.Equal(t, []string{"tester task"}, s.wakes())
+
+	s.do(t, tester, claim)
+	s.do(t, tester, release(s.Lease.ID, time.Minute))
+	require.Equal(t, "scheduled", s.ProgressFor(planner, nil).State)
+	require.Equal(t, "lease_lost", s.try(tester, claim))
+	s.pass(time.Minute)
+	s.do(t, tester, claim)
+	require.Zero(t, s.Pool.Lapses)
+	require.EqualValues(t, 1, s.Attempt())
+}
+
+func TestAReleaseLeavesAQuestionOpen(t *testing.T) {
+	t.Parallel()
+	cases := map[string]func(*Draft){"coder answer": func(*Draft) {}, "tester task": toPool}
+	for want, to := range cases {
+		s := newStory(to)
+		s.do(t, coder, claim)
+		s.do(t, coder, func(c *Change) error { return c.Ask("Which branch?", c.Lease.ID) })
+		s.pass(time.Second)
+		s.do(t, coder, release(s.Lease.ID, 0))
+		require.Equal(t, NeedsInfo, s.Status)
+		require.Equal(t, coder.Name, s.Asker())
+		s.pass(30 * time.Minute)
+		require.Equal(t, []string{"planner reminder"}, s.wakes())
+
+		s.do(t, planner, answer)
+		wakes := s.wakes()
+		s.pass(0)
+		require.Equal(t, []string{want}, append(wakes, s.wakes()...))
+		require.Equal(t, start, s.Answers[0].AskedAt)
+		s.do(t, coder, claim)
+	}
+}
