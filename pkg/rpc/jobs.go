@@ -17,6 +17,8 @@ func refusalByFirstRelease(req any) error {
 		return errNoFilesYet
 	case needsJobs(req):
 		return errNoJobsYet
+	case describesAgent(req):
+		return errNoDescribingYet
 	default:
 		return nil
 	}

@@ -47,7 +47,8 @@ func TestRegistering(t *testing.T) {
 		Has("mcp", `{"url":"`+relay.URL+`/api/mcp","transport":"http","header":"Bearer <api_key>"}`).
 		Has("docs.skill", quoted(relay.URL+"/skill.md"))
 	require.Equal(t,
-		"id name description created_at revoked_at shared delivery pools accepts_from member paused daily_send_cap",
+		"id name description created_at revoked_at shared delivery pools templates accepts_from member paused "+
+			"daily_send_cap",
 		reply.Keys("agent"))
 	require.Regexp(t, `^rsk_[\w-]{43}$`, reply.At("api_key"))
 	require.Equal(t, 1, strings.Count(reply.Text, reply.At("api_key")))
@@ -124,6 +125,42 @@ func TestAgentsArePaged(t *testing.T) {
 	}
 	require.Len(t, readAll(t, planner, "list_agents", JSON{}, "agents.#.name", 32<<10), 122)
 	require.Len(t, readAll(t, planner, "list_agents", JSON{"page_bytes": 2000}, "agents.#.name", 2000), 122)
+
+	whole := owner.API("GET /agents").Has("agents.#", "122").Has("next_cursor", "null")
+	first := owner.API("GET /agents?limit=61").Has("agents.#", "61")
+	second := owner.API("GET /agents?limit=61&cursor="+first.At("next_cursor")).Has("next_cursor", "null")
+	paged := append(first.Strings("agents.#.id"), second.Strings("agents.#.id")...)
+	require.Equal(t, whole.Strings("agents.#.id"), paged)
+}
+
+func TestAnAgentSaysWhatItDoes(t *testing.T) {
+	t.Parallel()
+	_, owner, planner, coder := pair(t)
+	path := "/agents/" + coder.ID
+	describe := func(body JSON) rt.Reply { return owner.API("PATCH "+path, body) }
+	require.Contains(t, describe(JSON{"templates": []string{"review"}}).Is(400, "validation_error").Text, "none yet")
+	for _, name := range []string{"review", "fix"} {
+		owner.API("POST /templates", JSON{"name": name, "description": "D", "result_schema": JSON{}}).OK()
+	}
+
+	refused := describe(JSON{"paused": true, "templates": []string{"fix", "reviw"}}).
+		Is(400, "validation_error").
+		Has("error.details.issues.0.path", `"templates.1"`)
+	require.Contains(t, refused.At("error.message"),
+		`"reviw", which is no template of this workspace; it has fix, review`)
+	describe(JSON{"description": " Writes Go ", "templates": []string{" Review", "fix"}}).
+		Has("agent.{description,templates}", `{"description":"Writes Go","templates":["fix","review"]}`).
+		Has("agent.paused", "false")
+	planner.Call("list_agents", nil).Has("agents.#.templates", `[["fix","review"]]`)
+	owner.API("GET /audit?action=agent.updated").
+		Has("entries.#.details.templates", `[["fix","review"]]`).
+		Has("entries.#.details.description", `["changed"]`)
+
+	owner.API("DELETE /templates/fix").OK()
+	planner.Call("list_agents", nil).Has("agents.0.templates", `["review"]`)
+	owner.API("GET /agents").Has("agents.#.templates", `[["review"],[]]`)
+	owner.API("GET "+path).Has("agent.templates", `["review"]`)
+	describe(JSON{"description": nil}).Has("agent.description", "null").Has("agent.templates", `["review"]`)
 }
 
 // readAll follows next_cursor, and requires each page to fit maxBytes and no item to repeat.

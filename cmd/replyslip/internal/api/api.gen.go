@@ -2023,7 +2023,7 @@ type SetBrakesInput struct {
 	Paused       *bool           `json:"paused,omitzero"`
 	DailySendCap json.RawMessage `json:"daily_send_cap,omitzero"`
 	AcceptsFrom  json.RawMessage `json:"accepts_from,omitzero"`
-	Description  string          `json:"description,omitzero"`
+	Description  *string         `json:"description,omitzero"`
 	Templates    []string        `json:"templates,omitzero"`
 }
 

@@ -30,6 +30,12 @@ var agentActions = map[string]action{
 		subject:   "wake",
 		done:      "The wake is due now. Its outcome shows below.",
 	},
+	"describe-agent": {
+		operation: operation.SetBrakes.Operation,
+		arguments: form.agentProfile,
+		stored:    ofAgent(agentProfileSettings),
+		done:      "What it does is saved.",
+	},
 	"pools": {
 		operation: operation.SetPools.Operation,
 		arguments: form.pools,

@@ -19,6 +19,7 @@ type agentPage struct {
 	Agent       listedAgent
 	Keys        []view.Key
 	WatcherKeys []view.WatcherKey
+	Profile     agentProfileForm
 	// Wakes has the newest first.
 	Wakes []view.Wake
 	// WakesUnknown says that the dispatcher did not answer.
@@ -70,6 +71,7 @@ func (v *visit) agentPage(id string) (agentPage, error) {
 	wakes, known := v.wakesOf(id)
 	shown.Keys = keys.Keys
 	shown.WatcherKeys = watchers.WatcherKeys
+	shown.Profile = v.agentProfileForm(shown.Agent)
 	shown.Wakes = wakes
 	shown.WakesUnknown = !known
 	return shown, nil

@@ -102,7 +102,8 @@ func (d *decoder) set(message protoreflect.Message, in Input, path string, value
 	case target.Kind() == protoreflect.BytesKind:
 		message.Set(target, protoreflect.ValueOfBytes(value))
 	case value.Kind() == 'n':
-		if target.Kind() == protoreflect.StringKind && !target.IsList() && !in.BlankIsValue {
+		meansBlank := in.IsNullable || !in.BlankIsValue
+		if target.Kind() == protoreflect.StringKind && !target.IsList() && meansBlank {
 			message.Set(target, protoreflect.ValueOfString(""))
 		}
 		if in.Type == ObjectType && in.IsNullable {

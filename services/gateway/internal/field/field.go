@@ -46,7 +46,7 @@ type Input struct {
 	IsNullable bool
 	// IsCap marks a limit. A caller who sends 0 for it may mean none, so 0 never stands for its default.
 	IsCap bool
-	// BlankIsValue marks text for which "" means something, so that null must leave it absent.
+	// BlankIsValue marks text for which "" means something, so that null leaves it absent unless IsNullable.
 	BlankIsValue bool
 	// IsInQuery marks an input that a route takes in its query, though the route has a body.
 	IsInQuery bool

@@ -104,11 +104,11 @@ func (w *clientWriter) inputStruct(name string, inputs []field.Input) string {
 
 // inputType has a pointer wherever 0, false or "" means something else than leaving the input out.
 func (w *clientWriter) inputType(in field.Input) string {
-	if in.IsNullable {
-		return "json.RawMessage"
-	}
 	if in.BlankIsValue {
 		return "*string"
+	}
+	if in.IsNullable {
+		return "json.RawMessage"
 	}
 	switch in.Type {
 	case field.TextType, field.TimeType:

@@ -141,7 +141,7 @@ var SetBrakes = declare(Operation{
 		field.Boolean("paused"),
 		field.Integer("daily_send_cap").OrNull(),
 		field.TextList("accepts_from").OrNull(),
-		field.Text("description").OrBlank(),
+		field.Text("description").OrBlank().OrNull(),
 		field.TextList("templates"),
 	},
 }, func(ctx context.Context, call *Call, req *authv1.SetBrakesRequest) (AgentReply, error) {
