@@ -89,6 +89,8 @@ func newRoot() *cobra.Command {
 		answerCommand(),
 		cancelCommand(),
 		workCommand(),
+		askCommand(),
+		progressCommand(),
 		callCommand(),
 	)
 	root.AddCommand(bridgeCommand(), claudeHookCommand(), versionCommand())

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -11,14 +12,18 @@ import (
 
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/home"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/worker"
+	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/workloop"
 )
+
+// maxConcurrency bounds the programs, and the output of theirs, that one worker holds at once.
+const maxConcurrency = 64
 
 // workFlags is the flags of replyslip work.
 type workFlags struct {
 	identity
-	tries          int
-	timeout, lease time.Duration
-	once, raw      bool
+	tries, concurrency   int
+	timeout, lease       time.Duration
+	once, raw, keepGoing bool
 }
 
 func workCommand() *cobra.Command {
@@ -29,11 +34,12 @@ func workCommand() *cobra.Command {
 		Long: "Answer an agent's tasks with any program. " +
 			"It runs once per task, which it reads as JSON on stdin, and what it\n" +
 			"prints is the answer. A refused answer gets another try, with the errors. " +
-			"A crash or timeout fails the task.\n" +
+			"A crash or timeout fails the attempt.\n" +
 			"The answer may stand in prose, after a think block, " +
 			"or in the JSON of claude -p, codex exec or opencode run.\n" +
 			"The task's files are in REPLYSLIP_INPUT_DIR, " +
 			"and those that it leaves in REPLYSLIP_OUTPUT_DIR go with the answer.\n" +
+			"The program can call replyslip ask and replyslip progress.\n" +
 			"It also claims the tasks of the agent's pools. " +
 			"The program is stopped if its task is cancelled, expires or goes to another.",
 		Example: "  replyslip work --as Reviewer -- claude -p\n" +
@@ -46,14 +52,20 @@ func workCommand() *cobra.Command {
 	cmd.Flags().IntVar(&flags.tries, "tries", 3, "how often the program may answer one task")
 	cmd.Flags().DurationVar(&flags.timeout, "timeout", 10*time.Minute, "the longest that one try may take")
 	cmd.Flags().DurationVar(&flags.lease, "lease", 2*time.Minute,
-		"how soon a pool takes its task back if this worker dies")
+		"how soon another worker can have a task if this one dies")
+	cmd.Flags().IntVar(&flags.concurrency, "concurrency", 1, "how many tasks to work on at once")
+	cmd.Flags().BoolVar(&flags.keepGoing, "keep-going", false,
+		"run unattended: exit status 75 puts a task off, crashes in a row back off, and a first signal lets jobs finish")
 	cmd.Flags().BoolVar(&flags.once, "once", false, "answer the tasks that are open now, then exit")
 	cmd.Flags().BoolVar(&flags.raw, "raw", false, "take the whole output as the answer, and look for none inside it")
 	return cmd
 }
 
-// work answers the agent's tasks with the program argv.
-func (f *workFlags) work(cmd *cobra.Command, argv []string) error {
+// check refuses flags that are out of range, and a program that does not exist. It asks no relay.
+func (f *workFlags) check(argv []string) error {
+	if f.concurrency < 1 || f.concurrency > maxConcurrency {
+		return fmt.Errorf("--concurrency must be from 1 to %d", maxConcurrency)
+	}
 	if f.tries < 1 || f.timeout <= 0 {
 		return errors.New("--tries and --timeout must be above zero")
 	}
@@ -62,6 +74,14 @@ func (f *workFlags) work(cmd *cobra.Command, argv []string) error {
 	}
 	if _, err := exec.LookPath(argv[0]); err != nil {
 		return err //nolint:wrapcheck // It names the step and the program.
+	}
+	return nil
+}
+
+// work answers the agent's tasks with the program argv.
+func (f *workFlags) work(cmd *cobra.Command, argv []string) error {
+	if err := f.check(argv); err != nil {
+		return err
 	}
 	agent, relay, err := f.asAgent()
 	if err != nil {
@@ -75,22 +95,43 @@ func (f *workFlags) work(cmd *cobra.Command, argv []string) error {
 	working := &worker.Worker{
 		Relay: relay,
 		Program: worker.Program{
-			Argv:    argv,
-			Env:     []string{home.AgentVariable + "=" + agent.Name},
-			Timeout: f.timeout,
-			Stderr:  cmd.ErrOrStderr(),
-			Raw:     f.raw,
+			Argv:      argv,
+			Env:       []string{home.AgentVariable + "=" + agent.Name},
+			Timeout:   f.timeout,
+			Stderr:    cmd.ErrOrStderr(),
+			Raw:       f.raw,
+			KeepGoing: f.keepGoing,
 		},
 		Tries: f.tries,
-		Lease: f.lease,
-		Once:  f.once,
 		Logf:  logTo(cmd.ErrOrStderr()),
 	}
 	working.Logf("answering the tasks of %s with %s", agent.Name, argv[0])
-	return working.Run(cmd.Context())
+	return f.runLoop(cmd.Context(), working)
 }
 
-// lockWorker keeps a machine to one worker per agent, since two would each run the same task.
+// runLoop gets the worker its tasks until a signal ends ctx. With --keep-going, its jobs last until a second signal.
+func (f *workFlags) runLoop(ctx context.Context, working *worker.Worker) error {
+	loop := &workloop.Loop{
+		Relay:       working.Relay,
+		Handle:      working.Answer,
+		Concurrency: f.concurrency,
+		Lease:       f.lease,
+		Once:        f.once,
+		KeepGoing:   f.keepGoing,
+		Logf:        working.Logf,
+	}
+	if !f.keepGoing {
+		return loop.Run(ctx)
+	}
+	loop.Finish = ctx.Done()
+	untilHurried, stop := untilSecondSignal(ctx, func() {
+		working.Logf("stopping once the running jobs have finished; a second Ctrl-C or SIGTERM stops them too")
+	})
+	defer stop()
+	return loop.Run(untilHurried)
+}
+
+// lockWorker keeps a machine to one worker per agent, since two would each run the same task on a relay of 0.1.0.
 func lockWorker(agent string) (*flock.Flock, error) {
 	path, err := home.Path("agents", "."+agent+".work")
 	if err != nil {

@@ -12,15 +12,19 @@ import (
 
 // The names in a runFolder.
 const (
-	schemaName = "schema.json"
-	inputName  = "input"
-	outputName = "output"
+	schemaName   = "schema.json"
+	inputName    = "input"
+	outputName   = "output"
+	questionName = "question"
+	progressName = "progress.json"
 )
 
 // runFolder holds the schema, the input and the output of one run of the program. Only this user can enter it.
 type runFolder struct {
 	// root is opened before the program starts, so no link that the program makes can move it.
 	root *os.Root
+	// guard cleans up after a worker that is killed.
+	guard guard
 }
 
 // newRunFolder makes a folder with the schema in it. The caller must remove it.
@@ -80,5 +84,6 @@ func (f runFolder) remove() error {
 		}
 		return nil
 	})
+	defer f.guard.dismiss()
 	return errors.Join(f.root.Close(), os.RemoveAll(f.root.Name()))
 }

@@ -17,7 +17,10 @@ func runScript(t *testing.T, script string, task client.Task) (string, error) {
 	t.Helper()
 	task.Raw = []byte("{}")
 	program := Program{Argv: []string{"sh", "-c", script}, Timeout: time.Hour, Stderr: io.Discard}
-	return program.run(t.Context(), programInput{Thread: client.Thread{Task: task}}, "")
+	folder, err := newRunFolder(nil)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, folder.remove()) }()
+	return program.run(t.Context(), programInput{Thread: client.Thread{Task: task}}, folder)
 }
 
 func TestWhatACrashTellsTheSender(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/attachment"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/client"
+	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/workloop"
 )
 
 // product is what one try has made.
@@ -19,10 +20,17 @@ type product struct {
 }
 
 // tryOnce fetches the task's files, runs the program, and uploads what it leaves. Each try starts from fresh folders.
-func (w *Worker) tryOnce(ctx context.Context, given programInput, uploader *attachment.Uploader) (product, error) {
+// If the program has left a question, it returns that as a workloop.AskError, however the program has ended.
+func (w *Worker) tryOnce(
+	ctx context.Context, given programInput, uploader *attachment.Uploader, report progressFunc,
+) (product, error) {
 	folder, err := newRunFolder(given.Task.ResultSchema)
 	if err != nil {
 		return product{}, err
+	}
+	folder.guard, err = startGuard(folder.path("."))
+	if err != nil {
+		w.Logf("task %s: its program would outlive a killed worker: %v", given.Task.ID, err)
 	}
 	defer func() {
 		if err := folder.remove(); err != nil {
@@ -40,7 +48,13 @@ func (w *Worker) tryOnce(ctx context.Context, given programInput, uploader *atta
 		// Tasks are taken oldest first, so one whose files do not fit here would hold up all the others for good.
 		return product{}, &crashError{status: "The worker could not fetch the task's files.", cause: err.Error()}
 	}
-	output, err := w.Program.run(ctx, given, folder.path(schemaName))
+	stopForwarding := w.forwardProgress(ctx, given.Task.ID, folder, report)
+	output, err := w.Program.run(ctx, given, folder)
+	stopForwarding()
+	question := folder.readMail(questionName)
+	if len(question) > 0 && ctx.Err() == nil {
+		return product{}, &workloop.AskError{Question: string(question)}
+	}
 	if err != nil {
 		return product{}, err
 	}

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"strings"
 	"testing"
 	"time"
 
@@ -23,34 +22,14 @@ import (
 var notes = api.File{ID: "n", Name: "notes.txt", Size: 5, SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte("notes")))}
 
 // startFileRelay serves notes, and gives an upload its content for an id.
-// It ends no transfer before the lease has been renewed during it.
 func startFileRelay(t *testing.T) *client.Client {
 	t.Helper()
-	renewals := make(chan struct{})
-	awaitRenewal := func(r *http.Request) {
-		select {
-		case <-renewals:
-		case <-r.Context().Done():
-		}
-	}
 	routes := http.NewServeMux()
-	routes.HandleFunc("POST /api/mcp", func(w http.ResponseWriter, r *http.Request) {
-		call, _ := io.ReadAll(r.Body)
-		if strings.Contains(string(call), "claim_task") {
-			select {
-			case renewals <- struct{}{}:
-			default:
-			}
-		}
-		fmt.Fprint(w, `{"result":{"content":[{"text":"{}"}]}}`)
-	})
-	routes.HandleFunc("GET /api/v1/files/n/content", func(w http.ResponseWriter, r *http.Request) {
-		awaitRenewal(r)
+	routes.HandleFunc("GET /api/v1/files/n/content", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, "notes")
 	})
 	routes.HandleFunc("POST /api/v1/files", func(w http.ResponseWriter, r *http.Request) {
 		content, _ := io.ReadAll(r.Body)
-		awaitRenewal(r)
 		fmt.Fprintf(w, `{"file":{"id":%q,"sha256":"%x"}}`, content, sha256.Sum256(content))
 	})
 	server := httptest.NewServer(routes)
@@ -58,22 +37,20 @@ func startFileRelay(t *testing.T) *client.Client {
 	return &client.Client{Origin: server.URL, Transport: server.Client().Transport}
 }
 
-// tryScript makes one try at a pool's task that has this file.
+// tryScript makes one try at a task that has this file.
 func tryScript(t *testing.T, file api.File, script string) (product, error) {
 	t.Helper()
 	worker := &Worker{
 		Relay:   startFileRelay(t),
 		Program: Program{Argv: []string{"sh", "-ec", script}, Timeout: time.Hour, Stderr: io.Discard},
-		Lease:   time.Hour,
 		Logf:    t.Logf,
 	}
 	task := client.Task{Task: api.Task{Files: []api.File{file}}, Raw: []byte("{}")}
-	held := &heldTask{id: "t", leaseID: "l", renewedAt: time.Now()}
 	given := programInput{Thread: client.Thread{Task: task}}
-	return worker.tryWhileHeld(t.Context(), held, given, &attachment.Uploader{Relay: worker.Relay})
+	return worker.tryOnce(t.Context(), given, &attachment.Uploader{Relay: worker.Relay}, nil)
 }
 
-func TestTheLeaseIsRenewedWhileFilesComeAndGo(t *testing.T) {
+func TestFilesComeAndGo(t *testing.T) {
 	t.Parallel()
 	made, err := tryScript(t, notes, `tr a-z A-Z < "$REPLYSLIP_INPUT_DIR/notes.txt" > "$REPLYSLIP_OUTPUT_DIR/loud.txt"`)
 	require.NoError(t, err)

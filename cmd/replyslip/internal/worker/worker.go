@@ -1,121 +1,91 @@
-// Package worker makes a program an agent: it runs the program once per task, and sends what it prints as the answer.
+// Package worker makes a program an agent: it runs the program for a task, and sends what it prints as the answer.
+// Package workloop gets it the tasks.
 package worker
 
 import (
 	"context"
-	"math"
-	"slices"
-	"time"
+	"errors"
+	"fmt"
+	"strings"
 
+	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/api"
+	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/attachment"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/client"
+	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/screen"
+	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/workloop"
+	"github.com/replyslip-go/replyslip/pkg/exactjson"
+	"github.com/replyslip-go/replyslip/pkg/input"
 )
 
-// poolTurn is how long a pool that never empties keeps the agent's own tasks waiting.
-const poolTurn = 10 * time.Second
+// maxQuotedOutput bounds the refused output that the next try is shown.
+const maxQuotedOutput = 32 << 10
 
-// Worker answers one agent's open tasks and those of its pools, each oldest first.
+// Worker answers tasks with a program. It can answer several at once.
 type Worker struct {
 	Relay   *client.Client
 	Program Program
-	// Tries is how often the program may answer one task.
+	// Tries is how often the program may answer in one attempt at a task.
 	Tries int
-	// Lease is how long a pool's task stays ours without a renewal.
-	Lease time.Duration
-	// Once stops after the tasks that are open now.
-	Once bool
-	Logf func(format string, args ...any)
+	Logf  func(format string, args ...any)
 }
 
-// Run answers tasks until ctx ends, and then returns nil. A task that it was working on stays open.
-func (w *Worker) Run(ctx context.Context) error {
-	err := w.answerUntilStopped(ctx)
-	if ctx.Err() != nil {
-		return nil //nolint:nilerr // Being stopped is no failure.
-	}
-	return err
-}
-
-// answerUntilStopped answers all that is open, waits for news, and starts again.
-func (w *Worker) answerUntilStopped(ctx context.Context) error {
-	var seen client.Unread
-	for {
-		if err := w.answerOwnTasks(ctx); err != nil {
-			return err
+// Answer is a workloop.Handler. It runs the program until the relay accepts its output.
+// A crash fails the task retryably, and the last refusal fails it for good.
+func (w *Worker) Answer(ctx context.Context, job *workloop.Job) error {
+	task := job.Thread.Task
+	uploader := &attachment.Uploader{Relay: w.Relay}
+	var previous *refusedOutput
+	for try := 1; try <= w.Tries; try++ {
+		given := programInput{Instructions: instructions, Thread: job.Thread, Try: try, Previous: previous}
+		made, err := w.tryOnce(ctx, given, uploader, job.Progress)
+		if crash, ok := errors.AsType[*crashError](err); ok {
+			return w.verdictOn(crash, task)
 		}
-		poolsAreEmpty, err := w.answerPoolTasks(ctx)
 		if err != nil {
 			return err
 		}
-		if !poolsAreEmpty {
-			continue
-		}
-		if w.Once {
-			return nil
-		}
-		// The marks are from before this pass, so whatever came during it ends the wait. A plain wait would return
-		// at once for a message that nobody reads, and would take the results of tasks that the agent has sent.
-		err = w.retryWhileAway(ctx, func() (err error) {
-			seen, err = w.Relay.Peek(ctx, seen.Marks, client.LongestWait)
-			return err
-		})
-		if err != nil {
+		problems, err := w.submitProduct(job, made)
+		if err != nil || len(problems) == 0 {
 			return err
 		}
+		w.Logf("task %s: try %d was refused: %s", task.ID, try, strings.Join(problems, "; "))
+		previous = &refusedOutput{Output: input.Cut(made.output, maxQuotedOutput), Errors: problems}
 	}
+	reason := fmt.Sprintf("No answer was accepted in %d tries. The last was refused for: %s",
+		w.Tries, strings.Join(previous.Errors, "; "))
+	return &workloop.FailError{Reason: screen.Text(reason)}
 }
 
-// answerOwnTasks answers the open tasks that were sent to the agent itself, oldest first.
-func (w *Worker) answerOwnTasks(ctx context.Context) error {
-	tasks, err := w.listOpenTasks(ctx)
-	if err != nil {
-		return err
+// verdictOn says what becomes of a task whose program has crashed.
+func (w *Worker) verdictOn(crash *crashError, task client.Task) error {
+	if crash.later && w.Program.KeepGoing {
+		return &workloop.LaterError{Cause: crash}
 	}
-	for _, task := range slices.Backward(tasks) {
-		// A pool's task is ours only by our own claim, even if it has our name: another process may share the key.
-		if task.Pool != "" {
-			continue
-		}
-		if err := w.answerOrDrop(ctx, &heldTask{id: task.ID}); err != nil {
-			return err
-		}
-	}
-	return nil
+	return &workloop.FailError{Reason: screen.Text(crash.reasonFor(task)), Cause: crash, Retryable: true}
 }
 
-// listOpenTasks returns the open tasks that the agent has received, newest first.
-func (w *Worker) listOpenTasks(ctx context.Context) ([]client.Task, error) {
-	var tasks []client.Task
-	list := func() (err error) {
-		tasks, err = w.Relay.Tasks(ctx, client.Filter{Status: client.Open, Role: "received", Limit: math.MaxInt})
-		return err
+// submitProduct sends what a try has made. It returns the problems for which that was refused, or none.
+func (w *Worker) submitProduct(job *workloop.Job, made product) (problems []string, err error) {
+	if made.fileProblem != "" {
+		return []string{made.fileProblem}, nil
 	}
-	err := list()
-	// A single pass has nothing to lose yet, so it does not wait for a relay that is away.
-	if client.IsTemporary(err) && !w.Once {
-		err = w.retryWhileAway(ctx, list)
+	schema := job.Thread.Task.ResultSchema
+	complete := func(reading result) error { return job.Complete(completionOf(reading, made.fileIDs)) }
+	if w.Program.Raw {
+		return submit(made.output, schema, complete)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return tasks, nil
+	return findAndSubmit(made.output, schema, complete)
 }
 
-// answerPoolTasks claims and answers the tasks of the agent's pools, until they are empty or poolTurn is over.
-func (w *Worker) answerPoolTasks(ctx context.Context) (poolsAreEmpty bool, err error) {
-	began := time.Now()
-	for time.Since(began) < poolTurn {
-		held, err := w.claimFromPools(ctx)
-		if err != nil {
-			return false, err
-		}
-		if held == nil {
-			return true, nil
-		}
-		if err := w.answerOrDrop(ctx, held); err != nil {
-			return false, err
-		}
+// completionOf makes one reading of the program's output a task's result, with its files.
+func completionOf(reading result, fileIDs []string) api.CompleteTaskInput {
+	completion := api.CompleteTaskInput{Files: fileIDs}
+	if reading.isJSON {
+		completion.ResultJSON = reading.text
+	} else {
+		completion.Result, _ = exactjson.Marshal(reading.text) // A string always encodes.
 	}
-	return false, nil
+	return completion
 }
 
 // retryWhileAway repeats call through temporary failures, and logs each.

@@ -1,0 +1,217 @@
+// Package workloop claims an agent's tasks, holds each while a handler works on it, and tells the relay how that ended.
+// It knows nothing of programs or of the command line.
+package workloop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/client"
+)
+
+// Handler works on one task, and returns nil once job.Complete has accepted its result.
+// Otherwise it returns a FailError, an AskError or a LaterError. Any other error is the worker's own, and no fault of
+// the task. When ctx ends the task is no longer this worker's, and the handler must stop at once.
+type Handler func(ctx context.Context, job *Job) error
+
+// Loop works on one agent's open tasks and those of its pools: the most urgent first, and then the oldest.
+type Loop struct {
+	Relay  *client.Client
+	Handle Handler
+	// Concurrency is how many tasks it works on at once, at least 1.
+	Concurrency int
+	// Lease is how long a task stays ours without a renewal. Only whole seconds count.
+	Lease time.Duration
+	// Once stops when no task is left.
+	Once bool
+	// KeepGoing backs off after setbacks in a row, and outlasts the worker's own errors.
+	KeepGoing bool
+	// Finish may be nil. Once it is closed, the loop takes no more tasks, and ends when its jobs have.
+	Finish <-chan struct{}
+	Logf   func(format string, args ...any)
+}
+
+// Run works until ctx ends. It then stops its jobs, gives their tasks back, and returns nil.
+// After an error it lets the other jobs finish. Nothing that it has started outlives it.
+func (l *Loop) Run(ctx context.Context) error {
+	r := &run{
+		Loop:    l,
+		news:    newNews(),
+		running: map[*Job]bool{},
+		ended:   make(chan *Job),
+	}
+	err := r.untilStopped(ctx)
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // Being stopped is no failure.
+	}
+	return err
+}
+
+// run is the state of one Run. Jobs use only its Loop, news and ended, so the rest needs no lock.
+type run struct {
+	*Loop
+	news    *news
+	claims  claims
+	backoff backoff
+	running map[*Job]bool
+	ended   chan *Job
+}
+
+// errFinishing is why a loop takes no more tasks after Finish.
+var errFinishing = errors.New("finishing")
+
+func (r *run) untilStopped(ctx context.Context) error {
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	taking, stopTaking := context.WithCancelCause(ctx)
+	defer stopTaking(nil)
+	helpers.Go(func() { stopTaking(r.watchNews(ctx)) })
+	helpers.Go(func() {
+		select {
+		case <-r.Finish:
+			stopTaking(errFinishing)
+		case <-taking.Done():
+		}
+	})
+
+	err := r.takeTasks(ctx, taking)
+	if errors.Is(err, errFinishing) {
+		err = nil
+	}
+	if len(r.running) > 0 && ctx.Err() == nil {
+		r.Logf("taking no more tasks, and waiting for %d to finish", len(r.running))
+	}
+	for len(r.running) > 0 {
+		jobErr := r.noteEnd(<-r.ended)
+		if err == nil {
+			err = jobErr
+		}
+	}
+	return err
+}
+
+// takeTasks starts a job whenever there is a task and room for it, until taking ends. The jobs last as long as ctx.
+func (r *run) takeTasks(ctx, taking context.Context) error {
+	for taking.Err() == nil {
+		var (
+			news     <-chan struct{}
+			restOver <-chan time.Time
+		)
+		rest := time.Until(r.backoff.restUntil)
+		switch {
+		case rest > 0 && r.Once:
+			return fmt.Errorf("stopped after %s", r.backoff.why())
+		case rest > 0:
+			restOver = time.After(rest)
+		case len(r.running) < r.backoff.room(r.Concurrency):
+			// This comes before the claim, so that a task which arrives during the claim ends the wait.
+			news = r.news.next()
+			job, err := r.claimWhileAway(ctx, taking)
+			if err != nil {
+				return err
+			}
+			if job != nil {
+				r.start(ctx, job)
+				continue
+			}
+			if r.Once && len(r.running) == 0 {
+				return nil
+			}
+		}
+
+		select {
+		case job := <-r.ended:
+			if err := r.noteEnd(job); err != nil {
+				return err
+			}
+		case <-news:
+		case <-restOver:
+		case <-taking.Done():
+		}
+	}
+	return context.Cause(taking)
+}
+
+// start works on a claimed task in the background.
+func (r *run) start(ctx context.Context, job *Job) {
+	// The relay may give us a task again before its earlier job has learnt that it has lost it.
+	earlier := r.jobsFor(job.id)
+	for _, lost := range earlier {
+		lost.stop(errLeaseLost)
+	}
+	job.loop = r.Loop
+	job.news = r.news
+	job.delay = r.backoff.delayFor(job.id)
+	job.untilStopped = ctx
+	job.done = make(chan struct{})
+	var held context.Context
+	held, job.stop = context.WithCancelCause(ctx)
+	r.running[job] = true
+	go func() {
+		job.outcome = job.work(held, earlier)
+		close(job.done)
+		r.ended <- job
+	}()
+}
+
+func (r *run) jobsFor(id string) []*Job {
+	var jobs []*Job
+	for job := range r.running {
+		if job.id == id {
+			jobs = append(jobs, job)
+		}
+	}
+	return jobs
+}
+
+// noteEnd frees a job's place, and learns from its outcome. It returns an error if the loop cannot go on.
+func (r *run) noteEnd(job *Job) error {
+	delete(r.running, job)
+	failure, failed := errors.AsType[*FailError](job.outcome)
+	_, asked := errors.AsType[*AskError](job.outcome)
+	_, later := errors.AsType[*LaterError](job.outcome)
+	switch {
+	case whyLost(job.outcome) != "", job.untilStopped.Err() != nil:
+		// That says nothing of the handler's health.
+	case failed && failure.Retryable:
+		r.noteSetback(job)
+	case job.outcome == nil, failed, asked:
+		r.backoff.recover(job.id)
+	case later, r.outlasts(job.outcome):
+		// A task that is put off again may itself be the cause, and must not keep the worker from the others.
+		isFirstTime := r.backoff.putOff(job.id, time.Now())
+		if isFirstTime {
+			r.noteSetback(job)
+		}
+	default:
+		return job.outcome
+	}
+	return nil
+}
+
+func (r *run) noteSetback(job *Job) {
+	if !r.KeepGoing {
+		return
+	}
+	rest := r.backoff.setBack(job.outcome, time.Now())
+	if rest > 0 && !r.Once {
+		r.Logf("taking no task for %v, after %s", rest, r.backoff.why())
+	}
+}
+
+// outlasts reports whether the loop goes on after an error of the worker's own. No wait mends a revoked key.
+func (l *Loop) outlasts(err error) bool {
+	return l.KeepGoing && client.StatusOf(err) != http.StatusUnauthorized
+}
+
+// retryWhileAway repeats call through temporary failures, and logs each.
+func (l *Loop) retryWhileAway(ctx context.Context, call func() error) error {
+	logFailure := func(err error) { l.Logf("%v; trying again", err) }
+	return client.RetryWhileAway(ctx, logFailure, call)
+}
