@@ -128,14 +128,13 @@ func TestAWorkerOutOfReachStopsWhenItsLeaseRunsOut(t *testing.T) {
 
 func TestAStoppedWorkerHandsItsTaskBackToThePool(t *testing.T) {
 	t.Parallel()
-	relay, m, planner := poolMachine(t)
+	_, m, planner := poolMachine(t)
 	id := planner.Offer("pool:crew", anyObject).OK().At("task.id")
 	worker := m.start("work", "--as", "Coder", "--lease", "1h", "--", "sh", "-c", endlessProgram)
 	requireGone := awaitProgram(t, worker, id)
 	require.Zero(t, worker.Signal(syscall.SIGTERM))
 	requireGone()
-	relay.Advance(2 * time.Second)
-	rt.Eventually(t, "the pool has the task", func() bool { return planner.Task(id).At("task.to") == "pool:crew" })
+	planner.Task(id).Has("task.to", `"pool:crew"`)
 	m.run("work", "--as", "Tester", "--once", "--", "echo", "{}").exits(0)
 	planner.Task(id).Has("task.status", `"done"`).Has("task.to", `"Tester"`)
 }

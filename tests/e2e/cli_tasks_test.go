@@ -190,7 +190,11 @@ func TestAWorkerOutlivesTheRelayAndLeavesItsTaskOpenWhenStopped(t *testing.T) {
 		`cat > ~/brief; echo "began $REPLYSLIP_TASK_ID" >&2; cat ~/answer`)
 	id := planner.Send(coder, anyObject)
 	awaitOutput(t, worker, "began "+id)
-	require.JSONEq(t, planner.Task(id).Get("task").Raw, gjson.Get(m.read("brief"), "task").Raw)
+	// A renewal may have moved the lease's end since.
+	leaseEnd := regexp.MustCompile(`"lease_expires_at":\s*"[^"]*",`)
+	require.JSONEq(t,
+		leaseEnd.ReplaceAllString(planner.Task(id).Get("task").Raw, ""),
+		leaseEnd.ReplaceAllString(gjson.Get(m.read("brief"), "task").Raw, ""))
 	m.run("work", "--as", "Coder", "--", "true").exits(1, "already answering")
 
 	relay.Stop()

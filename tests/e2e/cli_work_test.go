@@ -138,9 +138,9 @@ func TestAKilledWorkerLeavesNoProgramAndNoFolder(t *testing.T) {
 	_, m, planner, _ := twoAgentMachine(t)
 	sendJob(planner, JSON{})
 	require.NoError(t, syscall.Mkfifo(m.path("alive"), 0o600))
-	alive, err := os.OpenFile(m.path("alive"), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	alive, err := syscall.Open(m.path("alive"), syscall.O_RDONLY|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0)
 	require.NoError(t, err)
-	defer alive.Close()
+	defer syscall.Close(alive)
 	// Its child holds the pipe open for as long as it lives. The worker has set its guard before it sends the input.
 	const program = `cat > /dev/null; (echo "began in $REPLYSLIP_RUN_DIR." >&2; exec sleep 600) > ~/alive & wait`
 	worker := m.start("work", "--as", "Coder", "--", "sh", "-c", program)
@@ -148,7 +148,7 @@ func TestAKilledWorkerLeavesNoProgramAndNoFolder(t *testing.T) {
 
 	worker.Signal(syscall.SIGKILL)
 	rt.Eventually(t, "the child and the folder are gone", func() bool {
-		_, readErr := syscall.Read(int(alive.Fd()), make([]byte, 1))
+		_, readErr := syscall.Read(alive, make([]byte, 1))
 		_, statErr := os.Stat(folder)
 		return readErr == nil && os.IsNotExist(statErr)
 	})

@@ -55,7 +55,7 @@ func workCommand() *cobra.Command {
 		"how soon another worker can have a task if this one dies")
 	cmd.Flags().IntVar(&flags.concurrency, "concurrency", 1, "how many tasks to work on at once")
 	cmd.Flags().BoolVar(&flags.keepGoing, "keep-going", false,
-		"run unattended: exit status 75 puts a task off, crashes in a row back off, and a first signal lets jobs finish")
+		"run unattended: put a task off at exit status 75, back off after crashes, finish jobs at a first signal")
 	cmd.Flags().BoolVar(&flags.once, "once", false, "answer the tasks that are open now, then exit")
 	cmd.Flags().BoolVar(&flags.raw, "raw", false, "take the whole output as the answer, and look for none inside it")
 	return cmd

@@ -29,7 +29,7 @@ func askCommand() *cobra.Command {
 			if err := worker.LeaveQuestion(question); err != nil {
 				return err
 			}
-			fmt.Fprintln(cmd.ErrOrStderr(), "The question is sent when this program exits. It runs again with the answer.")
+			fmt.Fprintln(cmd.ErrOrStderr(), "The question goes out when this program exits. The answer runs it again.")
 			return nil
 		},
 	}
@@ -40,7 +40,7 @@ func progressCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "progress NOTE",
 		Short:   "Inside work's program, say how far the task has come",
-		Long:    "Say how far the task has come. NOTE can be @FILE, or - for stdin. It wakes nobody.\n" + onlyInsideWork,
+		Long:    "Say how far the task has come. NOTE can be @FILE, or - for stdin.\n" + onlyInsideWork,
 		Example: "  replyslip progress 'Running the tests' --percent 60",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, words []string) error {
