@@ -3,6 +3,7 @@ package e2e
 import (
 	"cmp"
 	"io"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"

@@ -44,7 +44,7 @@ func progressCommand() *cobra.Command {
 		Example: "  replyslip progress 'Running the tests' --percent 60",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, words []string) error {
-			note, err := readWords(cmd, words, "note", input.MaxProgressLength)
+			note, err := readWords(cmd, words, "note", input.MaxReportLength)
 			if err != nil {
 				return err
 			}
