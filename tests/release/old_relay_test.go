@@ -61,6 +61,10 @@ func TestTodaysCLIWorksWithTheOldRelay(t *testing.T) {
 	m.run("show", withdrawn).exits(2, "No need")
 	m.run("tasks").exits(0, withdrawn+"\tfailed\tPlanner\tCoder")
 
+	crashed := m.send("Coder")
+	m.run("work", "--as", "Coder", "--once", "--keep-going", "--", "sh", "-c", "exit 75").exits(0, "too old", "put off")
+	m.run("work", "--as", "Coder", "--once", "--concurrency", "2", "--", "false").exits(0)
+	m.run("show", crashed).exits(2, "exit status 1")
 	m.run("work", "--as", "Coder", "--", "echo", `{"verdict":"yes"}`)
 	for _, to := range []string{"Coder", "pool:crew"} {
 		m.awaitCoderWaiting()

@@ -4,7 +4,10 @@ package worker
 
 import (
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -63,4 +66,21 @@ func TestWhatACrashTellsTheSender(t *testing.T) {
 		require.ErrorAs(t, err, &crash, name)
 		require.Equal(t, "The worker's program "+test.want, crash.reasonFor(task), name)
 	}
+}
+
+func TestACrashLeavesNoChildRunning(t *testing.T) {
+	t.Parallel()
+	pipe := filepath.Join(t.TempDir(), "alive")
+	require.NoError(t, syscall.Mkfifo(pipe, 0o600))
+	ended := make(chan error)
+	go func() {
+		// The read ends when the child no longer holds the pipe open.
+		_, err := os.ReadFile(pipe)
+		ended <- err
+	}()
+	_, err := runScript(t, "exec 3> '"+pipe+"'; sleep 3600 > /dev/null 2>&1 & exit 75", client.Task{})
+	var crash *crashError
+	require.ErrorAs(t, err, &crash)
+	require.True(t, crash.later)
+	require.NoError(t, <-ended)
 }

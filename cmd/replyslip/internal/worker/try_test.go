@@ -17,6 +17,7 @@ import (
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/api"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/attachment"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/client"
+	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/workloop"
 )
 
 var notes = api.File{ID: "n", Name: "notes.txt", Size: 5, SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte("notes")))}
@@ -86,4 +87,21 @@ func TestARunsFolderIsPrivateAndGoesWhateverIsInIt(t *testing.T) {
 	require.NoError(t, folder.remove())
 	require.NoDirExists(t, folder.path("."))
 	require.DirExists(t, outside)
+}
+
+func TestAQuestionCountsHoweverTheProgramEnds(t *testing.T) {
+	t.Parallel()
+	for _, ending := range []string{"echo answer", "exit 1"} {
+		_, err := tryScript(t, notes, `printf 'Which?' > "$REPLYSLIP_RUN_DIR/question"; `+ending)
+		require.Equal(t, &workloop.AskError{Question: "Which?"}, err)
+	}
+}
+
+func TestOnlyAPlainFileIsAQuestion(t *testing.T) {
+	t.Parallel()
+	for _, leave := range []string{"mkfifo question", "ln -s schema.json question", "seq 99999 > question"} {
+		made, err := tryScript(t, notes, `cd "$REPLYSLIP_RUN_DIR"; `+leave+"; echo answer")
+		require.NoError(t, err, leave)
+		require.Equal(t, "answer\n", made.output)
+	}
 }

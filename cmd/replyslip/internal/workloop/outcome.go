@@ -94,7 +94,7 @@ func (j *Job) fail(failure *FailError) error {
 	if failure.Retryable && !j.onOldRelay {
 		request.Retryable = new(true)
 	}
-	var reply api.TaskReply
+	var reply api.FailedReply
 	err := j.loop.retryWhileAway(j.untilStopped, func() (err error) {
 		reply, err = client.Call(j.untilStopped, j.loop.Relay, api.FailTaskOp, request)
 		return err
