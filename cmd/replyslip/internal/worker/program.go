@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -100,7 +99,10 @@ func (p Program) run(ctx context.Context, given programInput, folder runFolder) 
 	stdout := &boundedOutput{onOverflow: stop}
 	stderr := &tail{}
 	cmd := p.command(running, given, folder)
-	cmd.Stdin = bytes.NewReader(append(stdin, '\n'))
+	toProgram, err := cmd.StdinPipe()
+	if err != nil {
+		return "", fmt.Errorf("connect to the program's input: %w", err)
+	}
 	cmd.Stdout = stdout
 	cmd.Stderr = io.MultiWriter(stderr, p.Stderr)
 	if err := cmd.Start(); err != nil {
@@ -109,7 +111,9 @@ func (p Program) run(ctx context.Context, given programInput, folder runFolder) 
 		}
 		return "", fmt.Errorf("cannot start %s: %w", p.Argv[0], err)
 	}
+	// The program learns of its task only once it is guarded.
 	folder.guard.watch(cmd.Process)
+	go feed(toProgram, append(stdin, '\n'))
 	ending := cmd.Wait()
 	// What a crash leaves must not run beside the next attempt.
 	folder.guard.forget(cmd.Process, p.KeepGoing || !cmd.ProcessState.Success())
@@ -130,6 +134,12 @@ func (p Program) run(ctx context.Context, given programInput, folder runFolder) 
 		cause:  p.causeOfCrash(stdout.text.String(), string(stderr.text)),
 		later:  cmd.ProcessState.ExitCode() == statusLater,
 	}
+}
+
+// feed gives a program its input, or as much as it reads before it ends.
+func feed(toProgram io.WriteCloser, input []byte) {
+	defer toProgram.Close()
+	_, _ = toProgram.Write(input) // A program need not read it.
 }
 
 // causeOfCrash picks the words most likely to explain a crash.
