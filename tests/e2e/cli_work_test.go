@@ -66,6 +66,9 @@ func TestAProgramAsksAndReportsWithoutAKey(t *testing.T) {
 	const program = `inside() { env -i REPLYSLIP_RUN_DIR="$REPLYSLIP_RUN_DIR" "$0" "$@"; }
 		if grep -q '"answer":"2.1"'; then echo release-2.1; exit; fi
 		inside progress Reading the tags --percent 40
+		until grep -qs 'Reading the tags' ~/$REPLYSLIP_TASK_ID; do
+			sleep 0.2; "$0" call get_task '{"id":"'$REPLYSLIP_TASK_ID'"}' > ~/$REPLYSLIP_TASK_ID
+		done
 		inside ask 'For which version?'`
 	work := []string{"work", "--as", "Coder", "--once", "--", "sh", "-ec", program, rt.Binary(t, "replyslip")}
 	for _, to := range []string{"Coder", "pool:crew"} {
@@ -73,13 +76,21 @@ func TestAProgramAsksAndReportsWithoutAKey(t *testing.T) {
 		m.run(work...).exits(0)
 		planner.Task(id).
 			Has("task.status", `"needs_info"`).
-			Has("task.question", `"For which version?"`).
-			Has("progress.note", `"Reading the tags"`).
-			Has("progress.percent", "40")
+			Has("task.question", `"For which version?"`)
+		require.Contains(t, m.read(id), `"percent":40`)
 		m.run("answer", id, "2.1").exits(0)
 		m.run(work...).exits(0)
 		planner.Task(id).Has("task.result", `"release-2.1"`)
 	}
+}
+
+func TestAProgramCanStillCloseItsTaskItself(t *testing.T) {
+	t.Parallel()
+	_, m, planner, _ := twoAgentMachine(t)
+	id := sendJob(planner, JSON{})
+	const program = `"$0" call fail_task '{"id":"'$REPLYSLIP_TASK_ID'","reason":"Not mine."}'`
+	m.run("work", "--as", "Coder", "--once", "--", "sh", "-c", program, rt.Binary(t, "replyslip")).exits(0)
+	planner.Task(id).Has("task.fail_reason", `"Not mine."`)
 }
 
 func TestACrashCostsAnAttemptAndStatus75DoesNot(t *testing.T) {
