@@ -75,6 +75,7 @@ func newRoot() *cobra.Command {
 	addGroup(root, "Set up an agent:",
 		registerCommand(),
 		connectCommand(),
+		disconnectCommand(),
 		runCommand(),
 		bindCommand(),
 		watchCommand(),

@@ -150,7 +150,7 @@ type clientEdits struct {
 
 // planEdits works out the entry, and the hook if there is to be one. It checks that both could be saved.
 func (f *connectFlags) planEdits(target connect.Client, program, agent string) (clientEdits, error) {
-	path, err := f.configPath(target)
+	path, err := configPath(target, f.config)
 	if err != nil {
 		return clientEdits{}, err
 	}
@@ -183,9 +183,9 @@ func (f *connectFlags) saveEdits(target connect.Client, program, agent string) (
 }
 
 // configPath returns the file of --config, or else the client's user-wide one.
-func (f *connectFlags) configPath(target connect.Client) (string, error) {
-	if f.config != "" {
-		return f.config, nil
+func configPath(target connect.Client, configFlag string) (string, error) {
+	if configFlag != "" {
+		return configFlag, nil
 	}
 	return target.ConfigPath()
 }

@@ -61,6 +61,9 @@ func (c *checkup) printFinding(verdict, subject, format string, args ...any) {
 
 // run checks the named agents, or all on this machine. Any fault makes the exit status 1.
 func (c *checkup) run(ctx context.Context, names []string) (err error) {
+	if len(names) == 0 && keyIsInForce() {
+		names = []string{""} // This stands for the agent whose key that is.
+	}
 	if len(names) == 0 {
 		names, err = home.AgentNames()
 		if err != nil {
@@ -113,7 +116,7 @@ func (c *checkup) checkAgent(ctx context.Context, name string) {
 	if name != "" {
 		fmt.Fprintln(c.out, screen.Line(name))
 	}
-	agent, err := home.LoadAgent(name)
+	agent, err := findAgent(name)
 	if err != nil {
 		c.fault("key", "%v", err)
 		return

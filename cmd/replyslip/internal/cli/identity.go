@@ -21,20 +21,21 @@ type identity struct{ name, url string }
 
 func (i *identity) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&i.name, "as", "",
-		"the agent to act as (default: "+home.AgentVariable+", or the only one on this machine)")
+		"the agent to act as (default: "+home.AgentVariable+", that of "+keyVariable+
+			", or the only one on this machine)")
 	cmd.Flags().StringVar(&i.url, "url", "", "refuse unless this is the agent's relay")
 	completeFlag(cmd, "as", completeLocalAgents)
 }
 
-// asAgent returns the agent's key file, and a client that acts with its key.
+// asAgent returns the agent, and a client that acts with its key.
 func (i *identity) asAgent() (home.Agent, *client.Client, error) {
 	return loadAgent(i.name, namedURL(i.url))
 }
 
-// asPersonOrAgent returns a client for the agent that was named, else for the API token or the signed-in person,
-// else for the only agent on this machine.
+// asPersonOrAgent returns a client for the agent that was named or whose key is given, else for the API token or the
+// signed-in person, else for the only agent on this machine.
 func (i *identity) asPersonOrAgent() (*client.Client, error) {
-	agentIsNamed := i.name != "" || os.Getenv(home.AgentVariable) != ""
+	agentIsNamed := i.name != "" || os.Getenv(home.AgentVariable) != "" || keyIsInForce()
 	if !agentIsNamed {
 		person, err := actingPerson(i.url)
 		if err == nil {
@@ -65,10 +66,10 @@ func (i *identity) forTask(typed string) (relay *client.Client, id string, err e
 	return relay, id, nil
 }
 
-// loadAgent returns an agent's key file, and a client for the one relay that may see its key.
+// loadAgent returns an agent, and a client for the one relay that may see its key.
 // url, if given, has to be that relay.
 func loadAgent(name, url string) (home.Agent, *client.Client, error) {
-	agent, err := home.LoadAgent(name)
+	agent, err := findAgent(name)
 	if err != nil {
 		return home.Agent{}, nil, err
 	}

@@ -76,7 +76,7 @@ func (f runFlags) run(cmd *cobra.Command, name string, command []string) error {
 	if ctx.Err() != nil {
 		return errors.New("interrupted")
 	}
-	return become(program, command, connect.Environment(agent.Name))
+	return become(program, command, connect.Environment(agent))
 }
 
 // bindPaneOrWarn binds the pane to the agent's tmux target, or else to its name.

@@ -33,16 +33,13 @@ func (f *senderFlags) addFlags(cmd *cobra.Command) {
 // name is trusted as hers.
 func (f *senderFlags) sender(cmd *cobra.Command) (*client.Client, error) {
 	// An empty --as comes from a script whose variable for the agent's name is not set.
-	agentIsNamed := cmd.Flags().Changed("as") || os.Getenv(home.AgentVariable) != ""
+	agentIsNamed := cmd.Flags().Changed("as") || os.Getenv(home.AgentVariable) != "" || keyIsInForce()
 	if f.asMe || (givenToken() != "" && !agentIsNamed) {
 		person, err := actingPerson(f.url)
 		return person.Client, err
 	}
-	agentNames, err := home.AgentNames()
-	if err != nil {
-		return nil, err
-	}
-	if agentIsNamed || len(agentNames) > 0 {
+	agentNames, _ := home.AgentNames() // signedIn reports the same failure.
+	if agentIsNamed || len(agentNames) > 0 || givenKey() != "" {
 		_, relay, err := f.asAgent()
 		return relay, err
 	}

@@ -118,12 +118,17 @@ func (c Client) removeObsolete(file *configfile.File) ([]string, error) {
 
 // defaultAgent returns the agent that the entry starts the bridge as, or "".
 func (c Client) defaultAgent(file *configfile.File) string {
-	words := slices.Concat(file.Strings(c.inEntry("command")...), file.Strings(c.inEntry("args")...))
+	words := c.commandWords(file)
 	flag := slices.Index(words, "--default")
 	if flag < 0 || flag+1 == len(words) {
 		return ""
 	}
 	return words[flag+1]
+}
+
+// commandWords returns the arguments of the entry's program, after that program itself where one list has both.
+func (c Client) commandWords(file *configfile.File) []string {
+	return slices.Concat(file.Strings(c.inEntry("command")...), file.Strings(c.inEntry("args")...))
 }
 
 // overridingFolders returns the projects in the file that have an entry of our name.

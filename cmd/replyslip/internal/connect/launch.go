@@ -14,13 +14,14 @@ import (
 
 const helpTimeout = 20 * time.Second
 
-// Environment returns this process's variables for a command that acts as agent. It holds no key.
-func Environment(agent string) []string {
+// Environment returns this process's variables for a command that acts as agent. It adds no key.
+func Environment(agent home.Agent) []string {
 	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		// REPLYSLIP_URL would send the agent's key to a relay other than its own.
-		return strings.HasPrefix(variable, home.AgentVariable+"=") || strings.HasPrefix(variable, "REPLYSLIP_URL=")
+		name, _, _ := strings.Cut(variable, "=")
+		// REPLYSLIP_URL would send a saved key to a relay other than its own. A key in the environment needs it.
+		return name == home.AgentVariable || (name == "REPLYSLIP_URL" && !agent.FromEnvironment)
 	})
-	return append(inherited, home.AgentVariable+"="+agent)
+	return append(inherited, home.AgentVariable+"="+agent.Name)
 }
 
 // Arguments returns the command line that makes program heed its environment.

@@ -46,9 +46,9 @@ func FindProgram() (Program, error) {
 	if err != nil {
 		return Program{}, err
 	}
-	typed := shellWord(path)
+	typed := ShellWord(path)
 	if launcher != "" {
-		typed = "node " + shellWord(launcher)
+		typed = "node " + ShellWord(launcher)
 	}
 	return Program{Path: path, Typed: typed, running: running}, nil
 }
@@ -82,10 +82,10 @@ func sameFile(a, b string) bool {
 	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
-// shellWord quotes a path if a shell would otherwise take it apart.
-func shellWord(path string) string {
+// ShellWord quotes a path, or any other word, if a shell would otherwise take it apart.
+func ShellWord(path string) string {
 	switch {
-	case !strings.ContainsAny(filepath.ToSlash(path), " \t'\"`$&|;<>()*?[]#!\\"):
+	case !strings.ContainsAny(filepath.ToSlash(path), " \t'\"`$&|;<>()*?[]{}#!\\"):
 		return path
 	case runtime.GOOS == "windows":
 		return `"` + path + `"`

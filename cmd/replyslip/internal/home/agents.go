@@ -23,7 +23,12 @@ type Agent struct {
 	MCPURL    string `json:"mcp_url"`
 	RelayURL  string `json:"relay_url"`
 	CreatedAt string `json:"created_at"`
+	// FromEnvironment marks an agent that has no file, since its key and its relay were given in variables.
+	FromEnvironment bool `json:"-"`
 }
+
+// NamedAgent returns name, or else the agent in REPLYSLIP_AGENT, or "".
+func NamedAgent(name string) string { return strings.TrimSpace(cmp.Or(name, os.Getenv(AgentVariable))) }
 
 // AgentPath returns where the agent's key file is, or would be.
 func AgentPath(name string) (string, error) {
@@ -77,7 +82,7 @@ func chooseAgent(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	name = strings.TrimSpace(cmp.Or(name, os.Getenv(AgentVariable)))
+	name = NamedAgent(name)
 	choices := strings.Join(names, ", ")
 	switch {
 	case len(names) == 0:

@@ -124,6 +124,25 @@ func (f *File) Remove(path []string) error {
 	return f.acceptEdit(text, path, nil)
 }
 
+// RemoveIfEmpty deletes the JSON object at path if it holds nothing, not even a comment.
+// TOML needs no such step, since a table there needs no header of its own.
+func (f *File) RemoveIfEmpty(path []string) error {
+	_, isJSON := f.syntax.(jsonSyntax)
+	if !isJSON {
+		return nil
+	}
+	root, text, err := parseJSON(f.text)
+	if err != nil {
+		return err
+	}
+	node, missing := descend(root, path)
+	withoutSpace := strings.Join(strings.Fields(text[node.StartOffset:node.EndOffset]), "")
+	if len(missing) > 0 || withoutSpace != "{}" {
+		return nil
+	}
+	return f.Remove(path)
+}
+
 // acceptEdit takes an edited text, but only if the setting at path reads back as want.
 func (f *File) acceptEdit(text string, path []string, want any) error {
 	settings, err := f.syntax.decode(text)

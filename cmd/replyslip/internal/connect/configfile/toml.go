@@ -104,7 +104,20 @@ func (tomlSyntax) remove(text string, path []string) (string, error) {
 			start, end = includeComma(text, start, end)
 		}
 		text = cut(text, start, end)
+		wasLastTable := all[i].isHeader() && start == len(text)
+		if wasLastTable {
+			text = withoutBlankLastLine(text)
+		}
 	}
+}
+
+// withoutBlankLastLine drops the blank line that addTable puts before a table.
+func withoutBlankLastLine(text string) string {
+	newline := lineBreak(text)
+	if !strings.HasSuffix(text, newline+newline) {
+		return text
+	}
+	return strings.TrimSuffix(text, newline)
 }
 
 // tableEnd returns where the table ends whose header is the first of the statements.
