@@ -129,3 +129,21 @@ func TestEntriesOutliveATemporaryBinary(t *testing.T) {
 	require.True(t, strings.HasPrefix(server[0], m.path(".replyslip")), server[0])
 	require.Equal(t, "scout", m.identity(server...))
 }
+
+func TestDisconnectUndoesTheEntryAndTheHook(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.register(newWorkspace(t), "reviewer")
+	const mine = "{\n  \"theme\": \"dark\"\n}\n"
+	m.write(".claude.json", mine, 0o600)
+	m.write(".claude/settings.json", mine, 0o600)
+	m.connect("claude", "--hook")
+
+	require.Contains(t, m.succeed("disconnect", "Claude", "Code"), "The hook is gone")
+	require.Equal(t, mine, m.read(".claude.json"))
+	require.Equal(t, mine, m.read(".claude/settings.json"))
+	require.Contains(t, m.succeed("disconnect", "claude"), "has no entry")
+	require.Contains(t, m.succeed("call", "whoami"), "reviewer")
+	m.succeed("disconnect", "codex")
+	require.NoDirExists(t, m.path(".codex"))
+}

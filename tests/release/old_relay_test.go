@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"syscall"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -45,6 +46,12 @@ func TestTodaysCLIWorksWithTheOldRelay(t *testing.T) {
 		m.run("send", "Coder", "Review", "--as", "Planner", "--attach", path).exits(1, "too old to take files")
 	}
 	m.run("send", "Coder", "Review", "--as", "Planner", "--expect-files", "*.diff").exits(1, "too old to take files")
+	m.run("send", "Coder", "Review", "--as", "Planner", "--not-before", "1h").exits(1, "too old for --not-before")
+	m.run("agent", "add", "Coder", "--description", "Codes").exits(1, "too old to change an agent's description")
+	m.run("schedule", "list").exits(1, "too old to have schedules")
+	group := strings.TrimSpace(m.run("send", "Coder,pool:crew", "Review", "--as", "Planner").exits(0))
+	m.run("cancel", group).exits(0)
+	m.run("show", group, "--as", "Planner").exits(2, "impossible")
 	m.run("agent", "list").exits(0, "Coder\tcommand\tCoder\t")
 	m.run("share", "list", "Coder").exits(0)
 	m.run("doctor", "Planner").exits(0, "ok    key")

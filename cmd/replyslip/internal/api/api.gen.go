@@ -2180,6 +2180,10 @@ type TaskInput struct {
 	Offer              string          `json:"offer,omitzero"`
 	DeadlineSeconds    *int            `json:"deadline_seconds,omitzero"`
 	RemindAfterSeconds *int            `json:"remind_after_seconds,omitzero"`
+	MaxAttempts        *int            `json:"max_attempts,omitzero"`
+	RetryDelaySeconds  *int            `json:"retry_delay_seconds,omitzero"`
+	Priority           string          `json:"priority,omitzero"`
+	Follows            string          `json:"follows,omitzero"`
 }
 
 type TaskReply struct {

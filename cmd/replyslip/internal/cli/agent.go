@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -16,7 +18,12 @@ import (
 func agentCommand() *cobra.Command {
 	return parentCommand("agent", "Manage your workspace's agents",
 		agentAddCommand(),
+		agentSetCommand(),
 		agentSendersCommand(),
+		agentPauseCommand("pause", "Keep agents from sending, and hold their wakes", true),
+		agentPauseCommand("resume", "Let paused agents go on", false),
+		agentKeyCommand(),
+		agentRemoveCommand(),
 		ownerCommand(listAgents, &cobra.Command{
 			Use:   "list",
 			Short: "List the agents and how each is woken",
@@ -30,11 +37,25 @@ func listAgents(cmd *cobra.Command, _ []string, person owner) error {
 	if err != nil {
 		return err
 	}
-	var rows [][]string
+	var (
+		rows   [][]string
+		paused []string
+	)
 	for _, name := range slices.Sorted(maps.Keys(agents)) {
 		rows = append(rows, agentRow(agents[name]))
+		if agents[name].Paused {
+			paused = append(paused, name)
+		}
 	}
-	return printTable(cmd.OutOrStdout(), []string{"NAME", "WOKEN BY", "TARGET", "WATCHER", "ID", "POOLS"}, rows)
+	header := []string{"NAME", "WOKEN BY", "TARGET", "WATCHER", "ID", "POOLS"}
+	if err := printTable(cmd.OutOrStdout(), header, rows); err != nil {
+		return err
+	}
+	// Scripts read the columns, so this goes beside them.
+	if len(paused) > 0 {
+		logTo(cmd.ErrOrStderr())("paused: %s", strings.Join(paused, ", "))
+	}
+	return nil
 }
 
 func agentRow(agent api.ListedAgent) []string {
@@ -74,6 +95,26 @@ func (o owner) liveAgents(ctx context.Context) (map[string]api.ListedAgent, erro
 		if agent.RevokedAt == "" {
 			agents[agent.Name] = agent
 		}
+	}
+	return agents, nil
+}
+
+// findAgents returns the live agents of these names, at least one. It fails for all if it lacks any.
+func (o owner) findAgents(ctx context.Context, names ...string) ([]api.ListedAgent, error) {
+	if len(names) == 0 {
+		return nil, errors.New("name an agent; replyslip agent list shows them")
+	}
+	live, err := o.liveAgents(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var agents []api.ListedAgent
+	for _, name := range names {
+		agent, found := live[strings.TrimSpace(name)]
+		if !found {
+			return nil, fmt.Errorf("there is no agent named %q; replyslip agent list shows them", name)
+		}
+		agents = append(agents, agent)
 	}
 	return agents, nil
 }

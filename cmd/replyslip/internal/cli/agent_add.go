@@ -45,7 +45,7 @@ func agentAddCommand() *cobra.Command {
 		Use:   "add NAME...",
 		Short: "Create agents, save their keys here, and set how they are woken",
 		Long: "Create agents, save their keys here, and set how they are woken.\n" +
-			"For an agent that exists, it only sets the delivery and pools that you name. " +
+			"For an agent that exists, it only sets the description, delivery and pools that you name.\n" +
 			"A driver also gets this machine a watcher key.",
 		Example: "  replyslip agent add Planner Coder --driver tmux\n" +
 			"  replyslip agent add Oncall --webhook @slack-url.txt --webhook-format slack\n" +
@@ -55,8 +55,7 @@ func agentAddCommand() *cobra.Command {
 	cmd.Flags().StringVar(&flags.driver, "driver", "",
 		"how a watcher wakes them: "+strings.Join(driverChoices(), ", "))
 	cmd.Flags().StringVar(&flags.target, "target", "", "the driver's target (default: the agent's name)")
-	cmd.Flags().StringVar(&flags.description, "description", "",
-		"what a new agent is for, as other agents will read it")
+	cmd.Flags().StringVar(&flags.description, "description", "", "what they are for, as other agents will read it")
 	cmd.Flags().StringArrayVar(&flags.pools, "pool", nil,
 		"a pool to take tasks from; repeat it to name all of their pools, or give '' for none")
 	cmd.Flags().BoolVar(&flags.thisMachine, "this-machine", false,
@@ -126,13 +125,15 @@ func splitNames(typed []string) []string {
 // normalize brings the driver and the pools from how people type them to how the relay takes them.
 func (f *agentAddFlags) normalize() {
 	f.driver = strings.ToLower(strings.TrimSpace(f.driver))
-	if f.pools == nil {
-		return
+	if f.pools != nil {
+		f.pools = poolNames(f.pools)
 	}
-	f.pools = splitNames(f.pools)
-	for i, pool := range f.pools {
-		f.pools[i] = strings.TrimPrefix(pool, directory.PoolPrefix)
-	}
+}
+
+// poolNames is splitNames for pools, which people also write as addresses.
+func poolNames(typed []string) []string {
+	withoutPrefix := func(pool string) string { return strings.TrimPrefix(pool, directory.PoolPrefix) }
+	return rpc.Map(splitNames(typed), withoutPrefix)
 }
 
 // needsWatcher reports whether the agents are to be woken by a driver.

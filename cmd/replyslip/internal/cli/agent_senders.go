@@ -41,14 +41,11 @@ func (f *sendersFlags) showOrSet(cmd *cobra.Command, args []string, person owner
 	if err != nil {
 		return err
 	}
-	agents, err := person.liveAgents(cmd.Context())
+	found, err := person.findAgents(cmd.Context(), args[0])
 	if err != nil {
 		return err
 	}
-	agent, found := agents[args[0]]
-	if !found {
-		return fmt.Errorf("there is no agent named %q; replyslip agent list shows them", args[0])
-	}
+	agent := found[0]
 	if list == nil {
 		printSenders(cmd.OutOrStdout(), agent.Name, agent.AcceptsFrom)
 		return nil

@@ -50,7 +50,7 @@ func (f *agentAddFlags) setUpAll(
 	return succeeded, firstFailure
 }
 
-// setUp creates one agent with a key if it is new, and sets the pools and the delivery that the flags name.
+// setUp creates one agent with a key if it is new, and sets what else the flags name.
 // existing is the zero value for a new agent.
 func (f *agentAddFlags) setUp(
 	ctx context.Context, person owner, name string, existing api.ListedAgent,
@@ -59,6 +59,12 @@ func (f *agentAddFlags) setUp(
 	isNew := id == ""
 	if isNew {
 		id, err = person.createAgent(ctx, name, f.description)
+		if err != nil {
+			return addedAgent{}, err
+		}
+	}
+	if !isNew && f.description != "" && f.description != existing.Description {
+		_, err := person.changeAgent(ctx, api.SetBrakesInput{ID: id, Description: &f.description})
 		if err != nil {
 			return addedAgent{}, err
 		}

@@ -89,6 +89,7 @@ func newRoot() *cobra.Command {
 		showCommand(),
 		answerCommand(),
 		cancelCommand(),
+		scheduleCommand(),
 		workCommand(),
 		askCommand(),
 		progressCommand(),

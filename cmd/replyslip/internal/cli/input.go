@@ -74,6 +74,12 @@ func newPrompter(cmd *cobra.Command) prompter {
 	return prompter{cmd: cmd, lines: bufio.NewReader(cmd.InOrStdin())}
 }
 
+// confirm reports whether the person answers the question with yes.
+func (p prompter) confirm(question string) bool {
+	answer := strings.ToLower(p.ask(question))
+	return answer == "y" || answer == "yes"
+}
+
 // ask shows the prompt and returns the line that is typed. It returns "" at the end of input, or at Ctrl-C.
 func (p prompter) ask(prompt string) string {
 	fmt.Fprint(p.cmd.ErrOrStderr(), prompt)

@@ -100,8 +100,7 @@ func approveShare(cmd *cobra.Command, args []string, person owner) error {
 		return err
 	}
 	printGrant(cmd.OutOrStdout(), agentName, share, listed.Offers)
-	answer := strings.ToLower(newPrompter(cmd).ask("Approve? [y/N] "))
-	if answer != "y" && answer != "yes" {
+	if !newPrompter(cmd).confirm("Approve? [y/N] ") {
 		return errors.New("not approved")
 	}
 	// With UpdatedAt, the relay refuses a share that has changed since it was shown.

@@ -22,11 +22,14 @@ func showCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:               "show ID",
-		Short:             "Show a task, its messages and its outcome",
-		Long:              "Show a task, its messages and its outcome. " + whoseTasks + "\n" + exitStatusHelp,
+		Short:             "Show a task, its messages and its outcome, or a group",
+		Long:              "Show a task or a group. " + whoseTasks + "\n" + exitStatusHelp,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: who.completeTasks,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := waiting.check(); err != nil {
+				return err
+			}
 			relay, id, err := who.forTask(args[0])
 			if err != nil {
 				return err
@@ -35,7 +38,7 @@ func showCommand() *cobra.Command {
 				return err
 			}
 			defer saving.close()
-			return showTask(cmd, relay, id, waiting, saving)
+			return waiting.show(cmd, relay, id, saving)
 		},
 	}
 	who.addFlags(cmd)
@@ -44,27 +47,30 @@ func showCommand() *cobra.Command {
 	return cmd
 }
 
-// showTask prints a task, after waiting for it if the flags say so. The exit status tells how the task stands.
-func showTask(cmd *cobra.Command, relay *client.Client, id string, flags waitFlags, saving saveFlag) error {
+// show prints the task or the group with this id, after waiting for it if the flags say so.
+// The exit status tells how it stands.
+func (w *waitFlags) show(cmd *cobra.Command, relay *client.Client, id string, saving saveFlag) error {
 	thread, err := relay.Thread(cmd.Context(), id)
-	if err != nil {
-		return err
-	}
-	if flags.waits() {
-		thread, err = flags.awaitSendersTurn(cmd, relay, thread)
+	if client.Refused(err, "not_found") {
+		group, err := findGroup(cmd.Context(), relay, id, err)
 		if err != nil {
 			return err
 		}
+		return w.showGroup(cmd, relay, group, saving)
 	}
-	// The result's files go first, so that they keep their names if the request has the same.
-	files := slices.Concat(thread.Task.ResultFiles, thread.Task.Files, thread.MessageFiles())
-	saved, saveErr := saving.save(cmd, relay, files)
-	if flags.json {
-		err = printJSON(cmd.OutOrStdout(), savedThread{thread, saved})
-	} else {
+	if err != nil {
+		return err
+	}
+	return w.awaitTask(cmd, relay, thread, saving, func(thread client.Thread) error {
+		// The result's files go first, so that they keep their names if the request has the same.
+		files := slices.Concat(thread.Task.ResultFiles, thread.Task.Files, thread.MessageFiles())
+		saved, saveErr := saving.save(cmd, relay, files)
+		if w.json {
+			return cmp.Or(printJSON(cmd.OutOrStdout(), savedThread{thread, saved}), saveErr)
+		}
 		printThread(cmd.OutOrStdout(), thread)
-	}
-	return cmp.Or(err, saveErr, exitStatusOf(thread))
+		return saveErr
+	})
 }
 
 // printThread prints a task for a person: a headline, and then a section for each part that it has.
@@ -75,6 +81,7 @@ func printThread(out io.Writer, thread client.Thread) {
 	fmt.Fprintln(out, screen.Line(headline))
 	if task.Status != client.Done && task.Status != client.Failed {
 		printIfAny(out, "Progress", describeProgress(thread.Progress))
+		printIfAny(out, "Last report", describeReport(thread.Progress))
 	}
 	printRequest(out, task)
 	printQuestions(out, task)
@@ -82,13 +89,46 @@ func printThread(out io.Writer, thread client.Thread) {
 		printIfAny(out, "Message from "+message.From, message.Body)
 		printFiles(out, "Files from "+message.From, message.Files)
 	}
-	var subtasks []string
-	for _, subtask := range thread.Subtasks {
-		line := fmt.Sprintf("%s to %s, %s: %s", subtask.ID, subtask.To, subtask.Status, subtask.Title)
-		subtasks = append(subtasks, screen.Line(line))
-	}
-	printIfAny(out, "Subtasks", strings.Join(subtasks, "\n"))
+	printRelatives(out, "Subtasks", thread.Subtasks)
+	printChain(out, thread)
+	printAttempts(out, task)
 	printOutcome(out, task)
+}
+
+func printRelatives(out io.Writer, heading string, relatives []client.Subtask) {
+	var lines []string
+	for _, relative := range relatives {
+		line := fmt.Sprintf("%s to %s, %s: %s", relative.ID, relative.To, relative.Status, relative.Title)
+		lines = append(lines, screen.Line(line))
+	}
+	printIfAny(out, heading, strings.Join(lines, "\n"))
+}
+
+// printChain prints the tasks before and after this one. An agent learns only the id of the one just before.
+func printChain(out io.Writer, thread client.Thread) {
+	if len(thread.EarlierTasks) == 0 {
+		printIfAny(out, "Follows", thread.Task.Follows)
+	}
+	printRelatives(out, "Follows", thread.EarlierTasks)
+	printRelatives(out, "Followed by", thread.LaterTasks)
+}
+
+// printAttempts says which attempt the task is on, and how each earlier one has ended.
+func printAttempts(out io.Writer, task client.Task) {
+	if task.MaxAttempts == 0 {
+		return
+	}
+	lines := []string{fmt.Sprintf("%d of %d", task.Attempt, task.MaxAttempts)}
+	for _, earlier := range task.EarlierAttempts {
+		lines = append(lines, screen.Line(describeAttempt(earlier)))
+	}
+	printSection(out, "Attempt", strings.Join(lines, "\n"))
+}
+
+func describeAttempt(attempt api.FailedAttempt) string {
+	by := cmp.Or(attempt.Agent, "its recipient")
+	return fmt.Sprintf("attempt %d, by %s, ended %s ago: %s",
+		attempt.Attempt, by, age(parseTime(attempt.FailedAt)), attempt.Reason)
 }
 
 // printRequest prints what the sender asked for.
@@ -101,11 +141,20 @@ func printRequest(out io.Writer, task client.Task) {
 	}
 	printFiles(out, "Files", task.Files)
 	printIfAny(out, "Pool", task.Pool)
+	printIfAny(out, "Group", task.GroupID)
 	printIfAny(out, "Schema", string(task.ResultSchema))
 	printIfAny(out, "Expected files", screen.Line(strings.Join(task.ExpectFiles, ", ")))
-	if task.DeadlineAt != "" {
-		printIfAny(out, "Deadline", parseTime(task.DeadlineAt).Local().Format("2006-01-02 15:04:05 MST"))
+	printIfAny(out, "Priority", task.Priority)
+	printIfAny(out, "Not before", localTime(task.NotBefore))
+	printIfAny(out, "Deadline", localTime(task.DeadlineAt))
+}
+
+// localTime returns a time that the relay has written by the clocks here, or "" for none.
+func localTime(text string) string {
+	if text == "" {
+		return ""
 	}
+	return parseTime(text).Local().Format("2006-01-02 15:04:05 MST")
 }
 
 // printQuestions prints each question with its answer, and then the latest if that has none.
@@ -124,7 +173,11 @@ func printQuestions(out io.Writer, task client.Task) {
 // printOutcome prints the result of a task that is done, or why it failed.
 func printOutcome(out io.Writer, task client.Task) {
 	printIfAny(out, "Closed by", describeCloser(task.ClosedBy))
-	printIfAny(out, "Failed ("+task.FailCode+")", task.FailReason)
+	failure := task.FailCode
+	if task.Retryable {
+		failure += ", retryable"
+	}
+	printIfAny(out, "Failed ("+failure+")", task.FailReason)
 	if task.Status != client.Done {
 		return
 	}
@@ -177,4 +230,16 @@ func describeProgress(progress client.Progress) string {
 		text += ": " + *progress.Detail
 	}
 	return text
+}
+
+// describeReport returns the recipient's latest report, as in "40%, 5s ago: linking". It is "" if there is none.
+func describeReport(progress client.Progress) string {
+	if progress.Note == "" {
+		return ""
+	}
+	text := age(parseTime(progress.ReportedAt)) + " ago: " + progress.Note
+	if progress.Percent == nil {
+		return text
+	}
+	return fmt.Sprintf("%d%%, %s", *progress.Percent, text)
 }

@@ -22,6 +22,9 @@ func answerCommand() *cobra.Command {
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: who.completeTasks,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := waiting.check(); err != nil {
+				return err
+			}
 			relay, id, err := who.forTask(args[0])
 			if err != nil {
 				return err
@@ -35,7 +38,7 @@ func answerCommand() *cobra.Command {
 				return err
 			}
 			if waiting.waits() || waiting.json {
-				return showTask(cmd, relay, id, waiting, saveFlag{})
+				return waiting.show(cmd, relay, id, saveFlag{})
 			}
 			return nil
 		},
@@ -49,8 +52,8 @@ func cancelCommand() *cobra.Command {
 	var who identity
 	cmd := &cobra.Command{
 		Use:               "cancel ID [REASON]",
-		Short:             "Withdraw an unfinished task",
-		Long:              "Withdraw an unfinished task. " + whoSteers,
+		Short:             "Withdraw an unfinished task, or those of a group",
+		Long:              "Withdraw an unfinished task, or those of a group.\n" + whoSteers,
 		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: who.completeTasks,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -60,7 +63,14 @@ func cancelCommand() *cobra.Command {
 			}
 			reason := argumentOr(args, 1, "")
 			_, err = client.Call(cmd.Context(), relay, api.CancelTaskOp, api.CancelTaskInput{ID: id, Reason: reason})
-			return err
+			if !client.Refused(err, "not_found") {
+				return err
+			}
+			group, err := findGroup(cmd.Context(), relay, id, err)
+			if err != nil {
+				return err
+			}
+			return cancelGroup(cmd.Context(), relay, group, reason)
 		},
 	}
 	who.addFlags(cmd)

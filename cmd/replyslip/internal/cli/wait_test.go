@@ -37,3 +37,19 @@ func TestTheExitStatusTellsHowATaskStands(t *testing.T) {
 		require.Equal(t, test.want, exitStatusOf(thread), name)
 	}
 }
+
+func TestAQuestionStopsAWaitOnlyIfTheGroupNeedsItsTask(t *testing.T) {
+	t.Parallel()
+	for counts, goesOn := range map[string]bool{
+		`"quorum":2`:            true,
+		`"quorum":3`:            false,
+		`"quorum":2,"failed":1`: false,
+		`"quorum":2,"done":1,"tally":[{"count":1}]`: true,
+		`"quorum":2,"done":1,"tally":[]`:            false,
+	} {
+		text := `{"group":{"status":"open","size":3,` + counts + `},"threads":[{"task":{"status":"needs_info"}}]}`
+		var group client.GroupThreads
+		require.NoError(t, json.Unmarshal([]byte(text), &group))
+		require.Equal(t, goesOn, groupGoesOn(group), counts)
+	}
+}

@@ -18,17 +18,19 @@ import (
 
 // flagsOfFields lists the relay's fields whose flag has another name.
 var flagsOfFields = map[string]string{
-	"accept_redirect":  "webhook-accept-redirect",
-	"auth":             "webhook-auth",
-	"deadline_seconds": "deadline",
-	"files":            "attach",
-	"format":           "webhook-format",
-	"lease_seconds":    "lease",
-	"pools":            "pool",
-	"result_schema":    "schema",
-	"timeout_seconds":  "webhook-timeout",
-	"url":              "webhook",
-	"watcher_key_id":   "watcher-key",
+	"accept_redirect":     "webhook-accept-redirect",
+	"auth":                "webhook-auth",
+	"deadline_seconds":    "deadline",
+	"files":               "attach",
+	"format":              "webhook-format",
+	"lease_seconds":       "lease",
+	"pools":               "pool",
+	"result_schema":       "schema",
+	"retry_delay_seconds": "retry-delay",
+	"templates":           "template",
+	"timeout_seconds":     "webhook-timeout",
+	"url":                 "webhook",
+	"watcher_key_id":      "watcher-key",
 }
 
 // advice turns what a model should call into what a person should run. The rules apply in order.
@@ -56,6 +58,8 @@ var advice = []struct {
 
 // fieldName matches a word that has an underscore or starts a clause, as the name of a field does.
 var fieldName = regexp.MustCompile(`(^|; )[a-z_]+\b|\b[a-z]+(_[a-z]+)+\b`)
+
+var scheduledField = regexp.MustCompile(`(^|; )task\.([a-z])`)
 
 // explain words an error of cmd for a person. It drops a fault's code, adds a refusal's details, and hides any key.
 func explain(cmd *cobra.Command, err error) string {
@@ -88,6 +92,8 @@ func forPerson(cmd *cobra.Command, message string) string {
 	for _, rule := range advice {
 		message = rule.forModel.ReplaceAllString(message, rule.forPerson)
 	}
+	// A schedule has its task's fields under task.
+	message = scheduledField.ReplaceAllString(message, "$1$2")
 	return fieldName.ReplaceAllStringFunc(message, func(match string) string {
 		field := strings.TrimPrefix(match, "; ")
 		return strings.TrimSuffix(match, field) + nameOnCommandLine(cmd, field)

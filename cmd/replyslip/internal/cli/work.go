@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os/exec"
 	"time"
 
@@ -87,7 +88,7 @@ func (f *workFlags) work(cmd *cobra.Command, argv []string) error {
 	if err != nil {
 		return err
 	}
-	lock, err := lockWorker(agent.Name)
+	lock, err := lockWorker(agent)
 	if err != nil {
 		return err
 	}
@@ -132,8 +133,12 @@ func (f *workFlags) runLoop(ctx context.Context, working *worker.Worker) error {
 }
 
 // lockWorker keeps a machine to one worker per agent, since two would each run the same task on a relay of 0.1.0.
-func lockWorker(agent string) (*flock.Flock, error) {
-	path, err := home.Path("agents", "."+agent+".work")
+func lockWorker(agent home.Agent) (io.Closer, error) {
+	// There may be no home folder to hold a lock.
+	if agent.FromEnvironment {
+		return io.NopCloser(nil), nil
+	}
+	path, err := home.Path("agents", "."+agent.Name+".work")
 	if err != nil {
 		return nil, err
 	}
@@ -143,7 +148,7 @@ func lockWorker(agent string) (*flock.Flock, error) {
 		return nil, fmt.Errorf("take the worker's lock: %w", err)
 	}
 	if !locked {
-		return nil, fmt.Errorf("another replyslip work is already answering the tasks of %s", agent)
+		return nil, fmt.Errorf("another replyslip work is already answering the tasks of %s", agent.Name)
 	}
 	return lock, nil
 }

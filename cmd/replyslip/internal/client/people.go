@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
@@ -52,15 +51,12 @@ func (c *Client) explainOldRelay(ctx context.Context, to string, err error) erro
 			"upgrade it, or send as an agent, which replyslip agent add NAME makes", c.Origin)
 	}
 	toPerson := directory.IsPerson(strings.ToLower(strings.TrimSpace(to)))
-	if toPerson && !c.IsPerson() && Refused(err, "agent_not_found") && c.listsNoPeople(ctx) {
+	if !toPerson || c.IsPerson() || !Refused(err, "agent_not_found") {
+		return err
+	}
+	isOld, _ := c.isFirstRelease(ctx) // If it cannot say, the refusal stands.
+	if isOld {
 		return fmt.Errorf("the relay at %s is too old to ask a person: upgrade it", c.Origin)
 	}
 	return err
-}
-
-// listsNoPeople reports whether list_agents answers without its list of people, as it does on a relay of 0.1.0.
-func (c *Client) listsNoPeople(ctx context.Context) bool {
-	var peers struct{ People json.RawMessage }
-	err := callInto(ctx, c, api.ListPeersOp, api.ListPeersInput{}, &peers)
-	return err == nil && peers.People == nil
 }

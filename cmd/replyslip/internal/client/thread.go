@@ -22,6 +22,9 @@ type Thread struct {
 	Messages []Message `json:"messages"`
 	Progress Progress  `json:"progress,omitzero"`
 	Subtasks []Subtask `json:"subtasks,omitempty"`
+	// EarlierTasks and LaterTasks are the chain that the task is in, which only a person's read has.
+	EarlierTasks []Subtask `json:"earlier_tasks,omitempty"`
+	LaterTasks   []Subtask `json:"later_tasks,omitempty"`
 	// Replayed says that an idempotency key led to a task that was sent before.
 	Replayed bool `json:"replayed,omitempty"`
 	// Warnings are those of the call that sent the task.
@@ -73,9 +76,13 @@ type Progress struct {
 	State  string  `json:"state"`
 	Since  string  `json:"since"`
 	Detail *string `json:"detail"`
+	// These are from the recipient's latest report, if it has made one.
+	Note       string `json:"note,omitempty"`
+	Percent    *int   `json:"percent,omitempty"`
+	ReportedAt string `json:"reported_at,omitempty"`
 }
 
-// Subtask is the part of an api.Relative that is printed for a task that was sent as a part of another.
+// Subtask is the part of an api.Relative that is printed for a part of a task, or another of its group or chain.
 type Subtask struct {
 	ID     string `json:"id"`
 	To     string `json:"to"`
