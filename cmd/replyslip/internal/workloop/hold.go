@@ -74,7 +74,7 @@ func (j *Job) confirmInTime(ctx context.Context) error {
 		defer cancel()
 	}
 	for {
-		err := j.confirm(ctx)
+		err := j.loop.excuseProxy(j.confirm(ctx))
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}

@@ -213,5 +213,15 @@ func (l *Loop) outlasts(err error) bool {
 // retryWhileAway repeats call through temporary failures, and logs each.
 func (l *Loop) retryWhileAway(ctx context.Context, call func() error) error {
 	logFailure := func(err error) { l.Logf("%v; trying again", err) }
-	return client.RetryWhileAway(ctx, logFailure, call)
+	return client.RetryWhileAway(ctx, logFailure, func() error { return l.excuseProxy(call()) })
+}
+
+// excuseProxy makes a reply that is no relay's a temporary failure, if the loop keeps going.
+// Some proxies answer 404 while the relay behind them restarts.
+func (l *Loop) excuseProxy(err error) error {
+	_, isForeign := errors.AsType[*client.NotRelayError](err)
+	if isForeign && l.KeepGoing {
+		return client.Unreachable(l.Relay.Origin, err)
+	}
+	return err
 }

@@ -96,6 +96,21 @@ func TestAnAnswerOutlastsARelayThatIsAwayForLongerThanTheLease(t *testing.T) {
 	})
 }
 
+func TestAWorkerThatKeepsGoingOutlastsAProxysErrorPage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		relay := newRelay(2)
+		relay.isBehindProxy = true
+		stop := relay.startLoop(t, Loop{KeepGoing: true, Handle: takes(time.Hour)})
+		pass(time.Second)
+		relay.change(func() { relay.isAway = true })
+		pass(time.Minute)
+		relay.change(func() { relay.isAway = false })
+		pass(2 * time.Hour)
+		require.NoError(t, stop())
+		require.Equal(t, []string{"[done]", "[done]"}, relay.steps())
+	})
+}
+
 func TestATaskThatComesBackToItsWorkerNeverRunsTwiceAtOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		relay := newRelay(1)

@@ -23,6 +23,8 @@ type memoryRelay struct {
 	tasks []*memoryTask
 	// isAway fails every call, and isOld acts as 0.1.0 does for tasks that are sent by name.
 	isAway, isOld bool
+	// isBehindProxy answers each call with a proxy's 404 while the relay is away.
+	isBehindProxy bool
 	leases        int
 }
 
@@ -107,12 +109,16 @@ func (m *memoryRelay) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
+	response := httptest.NewRecorder()
+	if m.isAway && m.isBehindProxy {
+		http.NotFound(response, req)
+		return response.Result(), nil
+	}
 	if m.isAway || req.Context().Err() != nil {
 		return nil, errors.New("no route")
 	}
 	reply := m.answer(call.Params.Name, call.Params.Arguments)
 	text, _ := json.Marshal(reply)
-	response := httptest.NewRecorder()
 	result := object{"isError": reply["error"] != nil, "content": []object{{"text": string(text)}}}
 	err := json.NewEncoder(response).Encode(object{"result": result})
 	return response.Result(), err
