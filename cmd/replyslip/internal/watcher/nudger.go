@@ -32,6 +32,8 @@ type nudger struct {
 	working map[string]bool
 	// deferredFor holds the reason last logged for a place.
 	deferredFor map[place]string
+	// failedFor and warnedOf hold the failure and the warning last logged for a place, while they last.
+	failedFor, warnedOf map[place]string
 	// failedAt holds when each logged failure last happened.
 	failedAt map[failure]time.Time
 }
@@ -46,6 +48,8 @@ func newNudger(ctx context.Context, drivers map[string]driver.Driver, logf func(
 		logf:        logf,
 		working:     map[string]bool{},
 		deferredFor: map[place]string{},
+		failedFor:   map[place]string{},
+		warnedOf:    map[place]string{},
 		failedAt:    map[failure]time.Time{},
 	}
 	for _, name := range slices.Sorted(maps.Keys(drivers)) {
@@ -97,10 +101,20 @@ func (n *nudger) nudge(ctx context.Context, at place, wakes []api.LocalWake) err
 		warning, err = n.drivers[at.driver].Nudge(typing, at.target, noticeFor(wakes))
 	}
 	n.logOutcome(at, wakes, err)
-	if warning != "" {
-		n.logf("warning: %s", warning)
+	if err == nil {
+		n.logWarning(at, warning)
 	}
 	return err
+}
+
+// logWarning logs the warning that came with a delivery, unless it came with the one before too.
+func (n *nudger) logWarning(at place, warning string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if warning != "" && warning != n.warnedOf[at] {
+		n.logf("warning: %s", warning)
+	}
+	n.warnedOf[at] = warning
 }
 
 // noticeFor chooses one of the two fixed notices. The relay's own text is never typed.
@@ -113,7 +127,7 @@ func noticeFor(wakes []api.LocalWake) string {
 	return wake.Notice
 }
 
-// logOutcome logs every delivery, a deferral whose reason has changed, and the first failure of a wake.
+// logOutcome logs every delivery, and a deferral or a wake's first failure if its reason has changed.
 func (n *nudger) logOutcome(at place, wakes []api.LocalWake, err error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -127,12 +141,14 @@ func (n *nudger) logOutcome(at place, wakes []api.LocalWake, err error) {
 	}
 	delete(n.deferredFor, at)
 	if err == nil {
+		delete(n.failedFor, at)
 		n.logf("woke %s", agent)
 		return
 	}
 	anyNew := n.rememberFailures(at.driver, wakes)
-	if anyNew {
+	if anyNew && n.failedFor[at] != err.Error() {
 		n.logf("could not wake %s: %v", agent, err)
+		n.failedFor[at] = err.Error()
 	}
 }
 

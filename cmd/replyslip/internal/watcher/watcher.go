@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"regexp"
 	"time"
 
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/api"
@@ -21,6 +22,9 @@ const (
 	// lastReportTimeout bounds the report that a stopping watcher sends.
 	lastReportTimeout = 3 * time.Second
 )
+
+// localPort matches the part of a network error that differs for each connection.
+var localPort = regexp.MustCompile(`:\d+->`)
 
 // Watcher is one run of replyslip watch.
 type Watcher struct {
@@ -142,10 +146,11 @@ func (w *Watcher) poll(ctx context.Context, request api.PollWakesInput) (api.Pol
 	return reply, nil
 }
 
-// retryWhileAway repeats step, ever more slowly, until it succeeds or cannot.
+// retryWhileAway repeats step, ever more slowly, until it succeeds or cannot. It logs a failure whose cause is new.
 func (w *Watcher) retryWhileAway(ctx context.Context, step func() error) error {
 	rest := w.Interval
 	longestRest := max(maxBackoff, w.Interval)
+	loggedCause := ""
 	for failures := 0; ; failures++ {
 		err := step()
 		if err == nil {
@@ -157,7 +162,11 @@ func (w *Watcher) retryWhileAway(ctx context.Context, step func() error) error {
 		if ctx.Err() != nil || w.Once || w.isFatal(err) {
 			return err
 		}
-		w.Logf("%v; trying again in %v", err, rest)
+		cause := localPort.ReplaceAllString(err.Error(), "")
+		if cause != loggedCause {
+			w.Logf("%v; trying again in %v, and until it answers", err, rest)
+		}
+		loggedCause = cause
 		if err := pause.For(ctx, rest); err != nil {
 			return err
 		}

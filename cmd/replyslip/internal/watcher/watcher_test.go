@@ -73,7 +73,8 @@ func handOut(wakes ...string) string {
 	return `{"workspace_id":"w","wakes":[` + strings.Join(wakes, ",") + `]}`
 }
 
-// recorder is a driver that takes a minute and a half over the target "slow", and fails the target "broken".
+// recorder is a driver that takes a minute and a half over the target "slow", fails the target "broken",
+// and warns of the target "odd".
 type recorder struct {
 	mu          sync.Mutex
 	failChecks  int
@@ -97,6 +98,8 @@ func (r *recorder) Nudge(_ context.Context, target, notice string) (string, erro
 		time.Sleep(90 * time.Second)
 	case "broken":
 		return "", errors.New("no such pane")
+	case "odd":
+		return "it may not have been sent", nil
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -183,6 +186,28 @@ func TestAFailedWakeIsLoggedOnceAndAFailedCheckRunsAgain(t *testing.T) {
 		`could not wake x: this CLI has no driver named "zellij"`,
 		"woke good",
 	}, herdr.logs)
+}
+
+func TestAnOutageIsLoggedWhenItStartsChangesAndEnds(t *testing.T) {
+	herdr := &recorder{}
+	relay := &script{polls: []string{handOut(), "502", "502", "502", "503", "503", handOut(), handOut(), "503"}}
+	require.NoError(t, watchFor(t, 105*time.Second, relay, herdr))
+	logged := regexp.MustCompile(`HTTP \d+|answers again`).FindAllString(strings.Join(herdr.logs, "\n"), -1)
+	require.Equal(t, []string{"HTTP 502", "HTTP 503", "answers again", "HTTP 503"}, logged)
+}
+
+func TestAFailureOrWarningThatLastsIsLoggedOnce(t *testing.T) {
+	relay := &script{polls: []string{handOut()}}
+	for i := range 3 {
+		broken := fmt.Sprintf(`{"id":"b%d","driver":"herdr","target":"broken"}`, i)
+		odd := fmt.Sprintf(`{"id":"o%d","driver":"herdr","target":"odd"}`, i)
+		relay.polls = append(relay.polls, handOut(broken, odd), handOut())
+	}
+	herdr := &recorder{}
+	require.NoError(t, watchFor(t, 20*time.Second, relay, herdr))
+	require.ElementsMatch(t, []string{
+		"could not wake broken: no such pane", "warning: it may not have been sent", "woke odd", "woke odd", "woke odd",
+	}, herdr.logs[2:])
 }
 
 func TestADriverWithACaveatWarnsAndWorks(t *testing.T) {
