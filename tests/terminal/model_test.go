@@ -62,6 +62,8 @@ type move struct {
 	// pause, if set, is called once opening has been sent.
 	opening string
 	pause   func()
+	// rateLimited refuses the request instead.
+	rateLimited bool
 }
 
 // model is a scripted language model on loopback. It is also the clients' proxy, and as such refuses everything.
@@ -71,6 +73,8 @@ type model struct {
 	mu      sync.Mutex
 	prompts []string
 	held    chan struct{}
+	// requests holds the body of each.
+	requests strings.Builder
 }
 
 func startModel(t *testing.T) *model {
@@ -88,6 +92,9 @@ func startModel(t *testing.T) *model {
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body) // a request that was cut short matches no line of the script
 	request := gjson.ParseBytes(body)
+	m.mu.Lock()
+	m.requests.Write(body)
+	m.mu.Unlock()
 	switch r.URL.Path {
 	case "/v1/messages":
 		writeMessage(w, m.decide(r, readMessages(request)))
@@ -118,6 +125,8 @@ func (m *model) decide(r *http.Request, turn turn) move {
 		return turn.runCommand("touch " + approvedFile)
 	case turn.prompt == wake.Notice || turn.prompt == wake.GuestNotice:
 		return turn.answerTask()
+	case gjson.Get(turn.prompt, "instructions").Exists() && !strings.Contains(turn.prompt, askForProse):
+		return turn.answerHeadless()
 	case strings.Contains(turn.prompt, askForProse):
 		return move{text: "<think>Is it {\"answer\":1}?</think>\nSo:\n```json\n" + answer + "\n```\n" + lastWords}
 	}
@@ -186,4 +195,11 @@ func (m *model) submitted() []string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.Clone(m.prompts)
+}
+
+// heard returns all that the clients have sent.
+func (m *model) heard() string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.requests.String()
 }

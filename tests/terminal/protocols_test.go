@@ -68,6 +68,10 @@ func (t *turn) hear(text string) {
 }
 
 func writeMessage(w http.ResponseWriter, m move) {
+	if m.rateLimited {
+		writeRateLimit(w)
+		return
+	}
 	usage := JSON{"input_tokens": 1, "output_tokens": 1}
 	stop := "end_turn"
 	emit(w, "message_start", JSON{"message": JSON{
@@ -99,6 +103,10 @@ func writeMessage(w http.ResponseWriter, m move) {
 }
 
 func writeResponse(w http.ResponseWriter, m move) {
+	if m.rateLimited {
+		writeRateLimit(w)
+		return
+	}
 	response := JSON{"id": "resp_" + rand.Text()}
 	emit(w, "response.created", JSON{"response": response})
 	item := JSON{

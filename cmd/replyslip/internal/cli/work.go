@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os/exec"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -22,15 +21,18 @@ const maxConcurrency = 64
 // workFlags is the flags of replyslip work.
 type workFlags struct {
 	identity
+	client               string
 	tries, concurrency   int
 	timeout, lease       time.Duration
 	once, raw, keepGoing bool
 }
 
-func workCommand() *cobra.Command {
-	var flags workFlags
+func workCommand() *cobra.Command { return workCommandFor(&workFlags{}) }
+
+// workCommandFor returns the command that parses its flags into flags.
+func workCommandFor(flags *workFlags) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "work -- COMMAND [ARGUMENT...]",
+		Use:   "work {-- COMMAND [ARGUMENT...] | --client CLIENT [-- FLAG...]}",
 		Short: "Answer an agent's tasks with any program",
 		Long: "Answer an agent's tasks with any program. " +
 			"It runs once per task, which it reads as JSON on stdin, and what it\n" +
@@ -43,9 +45,8 @@ func workCommand() *cobra.Command {
 			"The program can call replyslip ask and replyslip progress.\n" +
 			"It also claims the tasks of the agent's pools. " +
 			"The program is stopped if its task is cancelled, expires or goes to another.",
-		Example: "  replyslip work --as Reviewer -- claude -p\n" +
+		Example: "  replyslip work --as Reviewer --client claude\n" +
 			"  replyslip work --as Shouter -- jq -r '.task.description | ascii_upcase'",
-		Args: cobra.MinimumNArgs(1),
 		RunE: flags.work,
 	}
 	flags.addFlags(cmd)
@@ -59,6 +60,7 @@ func workCommand() *cobra.Command {
 		"run unattended: put a task off at exit status 75, back off after crashes, finish jobs at a first signal")
 	cmd.Flags().BoolVar(&flags.once, "once", false, "answer the tasks that are open now, then exit")
 	cmd.Flags().BoolVar(&flags.raw, "raw", false, "take the whole output as the answer, and look for none inside it")
+	flags.addClientFlag(cmd)
 	return cmd
 }
 
@@ -73,15 +75,17 @@ func (f *workFlags) check(argv []string) error {
 	if f.lease < 3*time.Second || f.lease > 24*time.Hour {
 		return errors.New("--lease must be from 3s to 24h")
 	}
-	if _, err := exec.LookPath(argv[0]); err != nil {
-		return err //nolint:wrapcheck // It names the step and the program.
-	}
-	return nil
+	_, _, err := f.program(argv)
+	return err
 }
 
 // work answers the agent's tasks with the program argv.
 func (f *workFlags) work(cmd *cobra.Command, argv []string) error {
 	if err := f.check(argv); err != nil {
+		return err
+	}
+	argv, headlessClient, err := f.program(argv)
+	if err != nil {
 		return err
 	}
 	agent, relay, err := f.asAgent()
@@ -97,6 +101,7 @@ func (f *workFlags) work(cmd *cobra.Command, argv []string) error {
 		Relay: relay,
 		Program: worker.Program{
 			Argv:      argv,
+			Client:    headlessClient,
 			Env:       []string{home.AgentVariable + "=" + agent.Name},
 			Timeout:   f.timeout,
 			Stderr:    cmd.ErrOrStderr(),

@@ -21,7 +21,8 @@ var claude = Client{
 func prepareClaude(run Run) (Launch, error) {
 	// With =, a flag takes one value, and that value cannot be read as a flag.
 	args := []string{
-		"--add-dir=" + run.Dir,
+		"--add-dir=" + run.InputDir,
+		"--add-dir=" + run.OutputDir,
 		// In a rule, an absolute path starts with two slashes.
 		"--allowedTools=Edit(/" + filepath.ToSlash(run.OutputDir) + "/**)",
 	}
@@ -69,7 +70,10 @@ func prepareOpencode(run Run) (Launch, error) {
 	if os.Getenv(opencodePermissions) != "" {
 		return Launch{}, nil // The user's rules may forbid things, so they are never replaced.
 	}
-	folders := map[string]string{filepath.Join(run.Dir, "*"): "allow"}
+	folders := map[string]string{
+		filepath.Join(run.InputDir, "*"):  "allow",
+		filepath.Join(run.OutputDir, "*"): "allow",
+	}
 	rules, err := json.Marshal(map[string]any{"external_directory": folders})
 	if err != nil {
 		return Launch{}, fmt.Errorf("encode opencode's permissions: %w", err)

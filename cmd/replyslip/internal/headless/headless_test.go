@@ -90,7 +90,8 @@ func TestAShapeKeepsTheOrderAndDropsWhatAClientMayRefuse(t *testing.T) {
 		`"verdict":{"enum":["approve","reject"],"type":"string"},` +
 		`"description":{"anyOf":[{"enum":[12345678901234567890],"type":"integer"},{"type":"null"}]}},` +
 		`"required":["why","lines","verdict","description"],"type":"object"}`
-	for level, want := range map[strictness]string{lenient: "{" + rest, strict: `{"additionalProperties":false,` + rest} {
+	shapes := map[strictness]string{lenient: "{" + rest, strict: `{"additionalProperties":false,` + rest}
+	for level, want := range shapes {
 		shape, ok := shapeOf([]byte(schema), level)
 		require.True(t, ok)
 		require.Equal(t, want, shape)
