@@ -9,11 +9,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/background"
 	"github.com/replyslip-go/replyslip/pkg/service"
 )
 
 // Main runs the command line and returns the exit status.
 func Main() int {
+	if err := background.LoadEnvironment(); err != nil {
+		fmt.Fprintln(os.Stderr, "replyslip:", err)
+		return 1
+	}
 	givenToken() // This takes it out of the environment, before any program can inherit it.
 	ctx, stop := service.UntilSignal(context.Background())
 	defer stop()
@@ -53,6 +58,7 @@ func newRoot() *cobra.Command {
 		demoCommand(),
 		adminCommand(),
 		setupCommand(),
+		serviceCommand(),
 	)
 	addGroup(root, "Own a workspace:",
 		loginCommand(),

@@ -41,8 +41,10 @@ type watchFlags struct {
 	once, force, status                    bool
 }
 
-func watchCommand() *cobra.Command {
-	var flags watchFlags
+func watchCommand() *cobra.Command { return watchCommandFor(&watchFlags{}) }
+
+// watchCommandFor returns the command that parses its flags into flags.
+func watchCommandFor(flags *watchFlags) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "watch",
 		Short: "Wake this machine's agents in their terminals",

@@ -45,14 +45,14 @@ func (a Agent) Save() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := writeJSON(path, a); err != nil {
+	if err := WriteJSON(path, a); err != nil {
 		return "", err
 	}
 	return path, nil
 }
 
 // AgentNames lists the agents that have a key file.
-func AgentNames() ([]string, error) { return jsonFiles("agents") }
+func AgentNames() ([]string, error) { return JSONFiles("agents") }
 
 // LoadAgent reads a key file. An empty name means the agent in REPLYSLIP_AGENT, or else the only one there is.
 func LoadAgent(name string) (Agent, error) {

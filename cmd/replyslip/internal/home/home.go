@@ -81,8 +81,8 @@ func ReadJSON(path string, value any) error {
 	return nil
 }
 
-// writeJSON saves value in a file that only this user can read.
-func writeJSON(path string, value any) error {
+// WriteJSON saves value in a file that only this user can read.
+func WriteJSON(path string, value any) error {
 	text, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
 		return fmt.Errorf("encode %s: %w", path, err)
@@ -93,8 +93,8 @@ func writeJSON(path string, value any) error {
 	return safefile.Write(path, append(text, '\n'), 0o600)
 }
 
-// jsonFiles returns the names, without their ending, of the JSON files in a subfolder.
-func jsonFiles(folder string) ([]string, error) {
+// JSONFiles returns the names, without their ending, of the JSON files in a subfolder.
+func JSONFiles(folder string) ([]string, error) {
 	dir, err := Path(folder)
 	if err != nil {
 		return nil, err

@@ -26,7 +26,7 @@ func (l Login) Save() error {
 	if err != nil {
 		return err
 	}
-	return writeJSON(path, l)
+	return WriteJSON(path, l)
 }
 
 // LoadLogin returns the saved session, or ErrNoLogin.

@@ -27,12 +27,12 @@ func (w WatcherKey) Save() error {
 	if err != nil {
 		return err
 	}
-	return writeJSON(path, w)
+	return WriteJSON(path, w)
 }
 
 // WatcherKeys returns the saved keys, one per workspace.
 func WatcherKeys() ([]WatcherKey, error) {
-	names, err := jsonFiles("watchers")
+	names, err := JSONFiles("watchers")
 	if err != nil {
 		return nil, err
 	}
