@@ -5,7 +5,7 @@ alter table tasks.tasks
   -- 0 means that the task is not retried.
   add column max_attempts integer not null default 0,
   add column retry_delay_seconds integer not null default 0,
-  -- The attempts that have ended with the task still open. The list says why, until the host deletes its side.
+  -- The attempts that have ended with the task still open. The list says why, until a workspace deletes its side.
   add column failed_attempts integer not null default 0,
   add column earlier_attempts json,
   -- The failure that has closed the task was a retryable one.
@@ -61,8 +61,8 @@ end
 $$;
 -- +goose StatementEnd
 
--- A host that deletes its side of a guest's task takes these with it, as it does the timeline.
--- This is a trigger so that it also follows a deletion by release 0.1.0. No other statement sets its column.
-create trigger forget_attempts_and_report before update of to_workspace_id on tasks.tasks for each row
-  when (new.to_workspace_id = '00000000-0000-0000-0000-000000000000')
+-- Like the answers, these go when either workspace deletes its side of a guest's task.
+-- This is a trigger so that it also follows a deletion by release 0.1.0. No other statement sets its columns.
+create trigger forget_attempts_and_report before update of from_workspace_id, to_workspace_id on tasks.tasks
+  for each row when ('00000000-0000-0000-0000-000000000000' in (new.from_workspace_id, new.to_workspace_id))
   execute function tasks.forget_attempts_and_report();

@@ -90,6 +90,18 @@ func TestDeletingAWorkspaceLeavesOnlyTheOtherSideOfItsGuestTasks(t *testing.T) {
 	s.RequireStorageAddsUp()
 }
 
+func TestEitherSideTakesTheAttemptsAndTheReportWithIt(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	written := columns{"earlier_attempts": []columns{{"reason": "Rate limited."}}, "report_note": "Half way."}
+	s.AddTask(s.planner, s.guest, done(), written)
+	s.AddTask(s.guest, s.coder, done(), written)
+
+	require.NoError(t, s.home.DeleteAll(t.Context()))
+	require.Equal(t, []string{"", ""}, s.Texts("select concat(earlier_attempts, report_note) from tasks.tasks"))
+	s.RequireStorageAddsUp()
+}
+
 func TestAFamilyIsDeletedOnlyByItsWorkspaceAndOnceItIsAllClosed(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)

@@ -24,6 +24,13 @@ var Exported = []export.Section{
 			offer_name as offer, title, description, result_schema, assert_formats,
 			status, result, question, answers, fail_code, fail_reason, input, input_schema, pool, group_id,
 			files, result_files, expect_files,
+			nullif(max_attempts, 0) as max_attempts, nullif(retry_delay_seconds, 0) as retry_delay_seconds,
+			case when max_attempts > 0 then failed_attempts + 1 end as attempt, retryable,
+			array(select json_build_object('agent', a->'agent', 'reason', a->'reason', 'failed_at', a->'failed_at')
+				from json_array_elements(earlier_attempts) a) as earlier_attempts,
+			(array['low', 'normal', 'high', 'urgent'])[priority + 2] as priority, not_before, follows,
+			case when to_workspace_id = $1 and reported_at is not null then
+				json_build_object('note', report_note, 'percent', report_percent, 'at', reported_at) end as report,
 			case when from_workspace_id = $1 then parent_id end as parent_id,
 			case when (closed_by->>'workspace_id')::uuid = $1 then closed_by - 'workspace_id'
 				else closed_by - array['id', 'name', 'workspace_id'] end as closed_by,

@@ -25,7 +25,7 @@ const (
 type Attempts struct {
 	// Failed counts the attempts that have ended with the task still open.
 	Failed int32
-	// Earlier says why they have failed, oldest first. It is empty once a host has deleted its side of the task.
+	// Earlier says why they have failed, oldest first. It is empty once a workspace has deleted its side.
 	Earlier []FailedAttempt
 	// Retryable says that the failure which has closed the task was a retryable one.
 	Retryable bool
