@@ -221,3 +221,39 @@ func TestATaskThatIsGivenBackIsNewsAgain(t *testing.T) {
 		require.Len(t, seen, 2, to)
 	}
 }
+
+func TestTheFilesOfAHeldTaskAreHeldWithIt(t *testing.T) {
+	t.Parallel()
+	s := startWithFiles(t)
+	fileID := s.upload(s.Planner, "plan.md", 10)
+	for _, to := range []string{"Coder", "pool:dev"} {
+		req := requestWith(to, fileID)
+		req.NotBefore = comparableTime(s.Now().Add(time.Minute))
+		s.create(s.Planner, req)
+	}
+	require.False(t, s.canRead(s.Coder.Actor, fileID))
+	require.False(t, s.canRead(s.Tester.Actor, fileID))
+
+	letPass(t, s.Scene, time.Minute)
+	require.True(t, s.canRead(s.Coder.Actor, fileID))
+	require.True(t, s.canRead(s.Tester.Actor, fileID))
+}
+
+func TestAGuestsTaskIsHeldAndRetriedLikeAnyOther(t *testing.T) {
+	t.Parallel()
+	s := startWithFiles(t)
+	req := orderWith("patch")
+	req.MaxAttempts = new(int32(2))
+	req.NotBefore = comparableTime(s.Now().Add(time.Minute))
+	id := s.create(s.guest, req).GetId()
+	require.Empty(t, claimAny(t, s.server, s.Coder))
+
+	letPass(t, s.Scene, time.Minute)
+	claimed, err := s.server.ClaimTask(s.as(s.Coder), &tasksv1.ClaimTaskRequest{Any: true})
+	require.NoError(t, err)
+	require.Equal(t, "@host/Coder", claimed.GetTask().GetGuest().GetToAddress())
+	failure := &tasksv1.FailTaskRequest{Id: id, Reason: "429", Retryable: true, LeaseId: claimed.GetLeaseId()}
+	_, err = s.server.FailTask(s.as(s.Coder), failure)
+	require.NoError(t, err)
+	require.Equal(t, "retrying", s.get(s.guest, id).GetProgress().GetState())
+}
