@@ -140,8 +140,9 @@ func TestDisconnectUndoesTheEntryAndTheHook(t *testing.T) {
 	m.connect("claude", "--hook")
 
 	require.Contains(t, m.succeed("disconnect", "Claude", "Code"), "The hook is gone")
-	require.Equal(t, mine, m.read(".claude.json"))
-	require.Equal(t, mine, m.read(".claude/settings.json"))
+	for _, name := range []string{".claude.json", ".claude/settings.json"} {
+		require.Equal(t, mine, m.read(name), name) //nolint:testifylint // The layout must be kept too.
+	}
 	require.Contains(t, m.succeed("disconnect", "claude"), "has no entry")
 	require.Contains(t, m.succeed("call", "whoami"), "reviewer")
 	m.succeed("disconnect", "codex")

@@ -3,6 +3,7 @@ package e2e
 import (
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -99,7 +100,7 @@ func TestAGroupFromTheCommandLine(t *testing.T) {
 	style, speed := m.agent(relay, "Style"), m.agent(relay, "Speed")
 	person := m.with("REPLYSLIP_AGENT", "")
 	review := []string{"send", "Coder, Style,Speed", "Review", "--schema", verdictOrNot}
-	twoAgree := append(review[:len(review):len(review)], "--quorum", "2", "--agree-on", "/verdict")
+	twoAgree := slices.Concat(review, []string{"--quorum", "2", "--agree-on", "/verdict"})
 
 	waiting := m.start(append(twoAgree, "--expect", "/verdict=approve")...)
 	id := awaitOutput(t, waiting, `sent group (\S+);`)[1]

@@ -110,8 +110,8 @@ func TestWorkRunsEachClientHeadless(t *testing.T) {
 			require.True(t, planner.Task(limited).Get("task.retryable").Bool())
 
 			heard := d.model.heard()
-			require.True(t, strings.Contains(heard, "the sender's words"), "it could not read the task's file")
-			require.False(t, strings.Contains(heard, "the owner's diary"), "a task's text has attached a file")
+			require.Contains(t, heard, "the sender's words", "it could not read the task's file")
+			require.NotContains(t, heard, "the owner's diary", "a task's text has attached a file")
 			require.Equal(t, c.name != "opencode", strings.Contains(heard, shape), "whether the API got the shape")
 			if c.name != "codex" { // Its sandbox writes only if its user says so.
 				require.Equal(t, "copy.txt", planner.Task(copied).At("task.result_files.0.name"), log)

@@ -16,14 +16,15 @@ import (
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/client"
 )
 
-func runScript(t *testing.T, script string, task client.Task) (string, error) {
+func runScript(t *testing.T, script string, task client.Task) error {
 	t.Helper()
 	task.Raw = []byte("{}")
 	program := Program{Argv: []string{"sh", "-c", script}, Timeout: time.Hour, Stderr: io.Discard}
 	folder, err := newRunFolder(nil)
 	require.NoError(t, err)
 	defer func() { require.NoError(t, folder.remove()) }()
-	return program.run(t.Context(), programInput{Thread: client.Thread{Task: task}}, folder)
+	_, err = program.run(t.Context(), programInput{Thread: client.Thread{Task: task}}, folder)
+	return err
 }
 
 func TestWhatACrashTellsTheSender(t *testing.T) {
@@ -61,7 +62,7 @@ func TestWhatACrashTellsTheSender(t *testing.T) {
 	} {
 		var task client.Task
 		task.Untrusted = test.fromGuest
-		_, err := runScript(t, test.script, task)
+		err := runScript(t, test.script, task)
 		var crash *crashError
 		require.ErrorAs(t, err, &crash, name)
 		require.Equal(t, "The worker's program "+test.want, crash.reasonFor(task), name)
@@ -78,7 +79,7 @@ func TestACrashLeavesNoChildRunning(t *testing.T) {
 		_, err := os.ReadFile(pipe)
 		ended <- err
 	}()
-	_, err := runScript(t, "exec 3> '"+pipe+"'; sleep 3600 > /dev/null 2>&1 & exit 75", client.Task{})
+	err := runScript(t, "exec 3> '"+pipe+"'; sleep 3600 > /dev/null 2>&1 & exit 75", client.Task{})
 	var crash *crashError
 	require.ErrorAs(t, err, &crash)
 	require.True(t, crash.later)

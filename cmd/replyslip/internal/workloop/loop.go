@@ -192,7 +192,7 @@ func (r *run) noteEnd(job *Job) error {
 	default:
 		return job.outcome
 	}
-	return nil
+	return nil //nolint:nilerr // The other outcomes end a job, and not the loop.
 }
 
 func (r *run) noteSetback(job *Job) {

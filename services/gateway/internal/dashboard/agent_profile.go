@@ -56,9 +56,10 @@ func (v *visit) templateNames() ([]string, error) {
 }
 
 func agentProfileSettings(agent listedAgent) settings {
+	templates := agent.Templates
 	return settings{
 		oneField("What it is for", "description", agent.Description),
-		{label: "Templates", fields: url.Values{"templates": agent.Templates}, text: strings.Join(agent.Templates, ", ")},
+		{label: "Templates", fields: url.Values{"templates": templates}, text: strings.Join(templates, ", ")},
 	}
 }
 
