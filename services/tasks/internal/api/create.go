@@ -60,6 +60,7 @@ func checkTaskCall(
 	call := send.TaskCall{To: to, Template: templates.Name(req.GetTemplate())}
 	call.Offer = check.Optional("offer", strings.TrimSpace(req.GetOffer()), maxOfferLength)
 	call.ParentID = checkOptionalID(check, "parent_id", req.GetParentId())
+	call.Follows = checkOptionalID(check, "follows", req.GetFollows())
 	hasTemplate := call.Template != ""
 	call.Request = checkRequest(check, req, hasTemplate)
 
@@ -102,6 +103,7 @@ func checkRequest(check *input.Check, req *tasksv1.CreateTaskRequest, hasTemplat
 		AssertFormats:      req.GetAssertFormats(),
 		ExpectFiles:        task.CheckPatterns(check, req.GetExpectFiles()),
 		RemindAfterSeconds: int32(remindSeconds),
+		Priority:           checkPriority(check, req.GetPriority()),
 	}
 	request.MaxAttempts, request.RetryDelaySeconds = checkRetries(check, req)
 	if hasTemplate {
@@ -113,6 +115,14 @@ func checkRequest(check *input.Check, req *tasksv1.CreateTaskRequest, hasTemplat
 		check.Text("description", request.Description, input.MaxTextLength)
 	}
 	return request
+}
+
+// checkPriority takes a blank for normal.
+func checkPriority(check *input.Check, name string) int32 {
+	if strings.TrimSpace(name) == "" {
+		return 0
+	}
+	return task.PriorityNamed(check.OneOf("priority", name, task.Priorities...))
 }
 
 // checkRetries returns zeros for a task that is not retried.
@@ -165,6 +175,8 @@ func (s *Server) comparableArguments(
 		MaxAttempts:        req.MaxAttempts,
 		RetryDelaySeconds:  req.RetryDelaySeconds,
 		NotBefore:          comparableTime(call.NotBefore),
+		Priority:           call.Request.PriorityName(),
+		Follows:            call.Follows,
 		Files:              task.Fingerprints(call.Files),
 		ExpectFiles:        call.Request.ExpectFiles,
 	}, nil
@@ -179,6 +191,7 @@ func showRequest(shown *tasksv1.Task, request *task.Request) {
 	shown.ResultSchema = request.ResultSchema
 	shown.AssertFormats = request.AssertFormats
 	shown.ExpectFiles = request.ExpectFiles
+	shown.Priority = request.PriorityName()
 	shown.MaxAttempts = request.MaxAttempts
 	shown.RetryDelaySeconds = request.RetryDelaySeconds
 }

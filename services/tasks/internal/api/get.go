@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 
+	"github.com/replyslip-go/replyslip/pkg/fault"
 	tasksv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/tasks/v1"
 	"github.com/replyslip-go/replyslip/pkg/input"
 	"github.com/replyslip-go/replyslip/pkg/paging"
@@ -29,6 +30,9 @@ func (s *Server) GetTask(ctx context.Context, req *tasksv1.GetTaskRequest) (*tas
 
 	call := s.readingCall(ctx, req.GetCall())
 	found, err := s.read.Task(ctx, call, id)
+	if isNotForReader(err) {
+		return s.getFollowed(ctx, id, part, err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -65,6 +69,36 @@ func (s *Server) GetTask(ctx context.Context, req *tasksv1.GetTaskRequest) (*tas
 	return res, nil
 }
 
+// isNotForReader reports whether a reading was refused because the task is another's.
+func isNotForReader(err error) bool {
+	return fault.Is(err, "not_found") || fault.Is(err, "already_claimed") || fault.Is(err, "lease_lost")
+}
+
+// getFollowed shows an agent the request and the result of a task that one of its own follows. Any other agent gets
+// the refusal.
+func (s *Server) getFollowed(
+	ctx context.Context, id string, part partRequest, refusal error,
+) (*tasksv1.GetTaskResponse, error) {
+	reader := actorOf(ctx)
+	earlier, mayRead, err := s.read.Followed(ctx, reader, id)
+	if err != nil {
+		return nil, err
+	}
+	if !mayRead {
+		return nil, refusal
+	}
+	shown, progress := earlier.AsFollowed()
+	res := &tasksv1.GetTaskResponse{Task: taskProto(&shown, reader), Progress: progressProto(progress)}
+	isLaterPart, err := part.cutFrom(res)
+	if err != nil {
+		return nil, err
+	}
+	if isLaterPart {
+		omitFieldsOver(res.GetTask(), paging.MaxFieldBytes)
+	}
+	return res, nil
+}
+
 // GetWorkspaceTask shows a person a task with its relatives, its timeline and a page of its thread.
 func (s *Server) GetWorkspaceTask(
 	ctx context.Context, req *tasksv1.GetWorkspaceTaskRequest,
@@ -97,6 +131,9 @@ func (s *Server) GetWorkspaceTask(
 		GroupTasks: rpc.Map(overview.GroupTasks, relativeProto),
 		Messages:   rpc.Map(messages, messageProto),
 		More:       more,
+
+		EarlierTasks: rpc.Map(overview.Chain.Earlier, relativeProto),
+		LaterTasks:   rpc.Map(overview.Chain.Later, relativeProto),
 
 		AwaitsCaller:    hasInbox(ctx) && overview.Task.Awaits(viewer),
 		CallerMayAnswer: hasInbox(ctx) && overview.Task.MayBeAnsweredBy(viewer),

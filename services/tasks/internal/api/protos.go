@@ -30,6 +30,7 @@ func taskProto(t *task.Task, viewer task.Actor) *tasksv1.Task {
 		AskedBy:         t.Asker(),
 		ClosedBy:        closerProto(t.ClosedBy(viewer)),
 		GroupId:         rpc.OptionalText(t.Family.GroupID),
+		Follows:         rpc.OptionalText(t.Follows),
 		Pool:            rpc.OptionalText(t.Pool.Name),
 		UnreadRevision:  t.UnreadRevision(viewer.ID),
 		CreatedAt:       timestamppb.New(t.CreatedAt),
@@ -99,10 +100,13 @@ func attemptProtos(attempts []task.FailedAttempt) []*tasksv1.FailedAttempt {
 
 func progressProto(progress task.Progress) *tasksv1.Progress {
 	return &tasksv1.Progress{
-		State:  progress.State,
-		Since:  timestamppb.New(progress.Since),
-		Detail: progress.Detail,
-		Guest:  progress.ForGuest,
+		State:      progress.State,
+		Since:      timestamppb.New(progress.Since),
+		Detail:     progress.Detail,
+		Guest:      progress.ForGuest,
+		Note:       progress.Report.Note,
+		Percent:    progress.Report.Percent,
+		ReportedAt: optionalTime(progress.Report.At),
 	}
 }
 

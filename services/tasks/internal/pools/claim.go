@@ -56,7 +56,7 @@ func (s Service) claimBest(ctx context.Context, agent task.Actor, seconds int32,
 		if err != nil || best == nil {
 			return task.Task{}, false, err
 		}
-		claimed, err := s.claimFirstUnlocked(ctx, agent, best.pool, seconds)
+		claimed, err := s.claimFirstUnlocked(ctx, agent, best, seconds)
 		if postgres.NoRows(err) {
 			// Every task on offer is locked, though perhaps only by a reader or a sweeper. Claim waits to see.
 			claimed, err = s.Claim(ctx, agent, best.id, seconds)
@@ -117,12 +117,12 @@ func (s Service) findAnywhere(ctx context.Context, agent task.Actor) (*candidate
 // claimFirstUnlocked passes over the tasks of a queue that others have locked, so that claimers do not wait for one
 // task. It fails with no rows if that leaves none.
 func (s Service) claimFirstUnlocked(
-	ctx context.Context, agent task.Actor, pool string, seconds int32,
+	ctx context.Context, agent task.Actor, best *candidate, seconds int32,
 ) (task.Task, error) {
 	var change *task.Change
 	batch := s.Batch(agent)
 	err := batch.InTx(ctx, func() error {
-		row, err := s.lockFirst(ctx, batch.Queries, agent, pool)
+		row, err := s.lockFirst(ctx, batch.Queries, agent, best)
 		if err != nil {
 			return fmt.Errorf("lock the first task on offer: %w", err)
 		}
@@ -136,14 +136,22 @@ func (s Service) claimFirstUnlocked(
 }
 
 func (s Service) lockFirst(
-	ctx context.Context, tx *store.Queries, agent task.Actor, pool string,
+	ctx context.Context, tx *store.Queries, agent task.Actor, best *candidate,
 ) (store.TasksTask, error) {
-	if pool == "" {
-		return tx.LockBestByName(ctx, store.LockBestByNameParams{AgentID: agent.ID, Now: s.Now()})
+	if best.pool == "" && best.priority == 0 {
+		return tx.LockNormalByName(ctx, store.LockNormalByNameParams{AgentID: agent.ID, Now: s.Now()})
+	}
+	if best.pool == "" {
+		return tx.LockByNameWithPriority(ctx, store.LockByNameWithPriorityParams{
+			AgentID:  agent.ID,
+			Priority: best.priority,
+			Now:      s.Now(),
+		})
 	}
 	return tx.LockOldestInPool(ctx, store.LockOldestInPoolParams{
 		WorkspaceID: agent.WorkspaceID,
-		Pool:        pool,
+		Pool:        best.pool,
+		Priority:    best.priority,
 		AcceptsFrom: agent.AcceptsFrom,
 		AgentID:     agent.ID,
 		Now:         s.Now(),

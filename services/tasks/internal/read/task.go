@@ -49,6 +49,7 @@ type Overview struct {
 	Timeline []task.Event
 	// Subtasks holds those of every depth. They and GroupTasks have only their parties, parent, title and status.
 	Subtasks []task.Task
+	Chain    Chain
 	// Group is nil unless the task is in one that the viewer's workspace has sent.
 	Group      *task.Group
 	GroupTasks []task.Task
@@ -66,6 +67,10 @@ func (s Service) Overview(ctx context.Context, viewer task.Actor, id string) (Ov
 	if err != nil {
 		return Overview{}, err
 	}
+	chain, err := s.chainOf(ctx, &found)
+	if err != nil {
+		return Overview{}, err
+	}
 	events, err := s.Store.ListEvents(ctx, found.ID)
 	if err != nil {
 		return Overview{}, fmt.Errorf("read the timeline of task %s: %w", found.ID, err)
@@ -76,6 +81,7 @@ func (s Service) Overview(ctx context.Context, viewer task.Actor, id string) (Ov
 		Progress: found.ProgressFor(viewer, stored),
 		Timeline: found.Timeline(stored, viewer),
 		Subtasks: subtasks,
+		Chain:    chain,
 	}
 
 	groupID := found.Family.GroupID

@@ -11,6 +11,7 @@ import (
 	"github.com/replyslip-go/replyslip/pkg/fault"
 	"github.com/replyslip-go/replyslip/pkg/input"
 	"github.com/replyslip-go/replyslip/pkg/principal"
+	"github.com/replyslip-go/replyslip/pkg/warning"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/sharing"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/store"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/task"
@@ -49,6 +50,11 @@ func (s Service) addressToHost(ctx context.Context, call TaskCall, next *outgoin
 	request.InputSchema = offer.InputSchema
 	request.ResultSchema = offer.ResultSchema
 	request.AssertFormats = false
+	if request.Priority != 0 {
+		// A guest has no say in the order of its host's work.
+		request.Priority = 0
+		warning.Add(ctx, "A task for another workspace always has normal priority.")
+	}
 	next.Request, err = s.Validator.SavedRequest(ctx, payer, request)
 	if err != nil {
 		return err

@@ -43,6 +43,8 @@ type TaskCall struct {
 	Template string
 	Offer    string
 	ParentID string
+	// Follows is the id of an earlier task, whose request and result the recipients may then read.
+	Follows string
 	// TimeAllowed is 0 for tasks without a deadline.
 	TimeAllowed time.Duration
 	// TimeIsDefault says that TimeAllowed is the workspace's, because the call has set none.
@@ -130,6 +132,9 @@ func (s Service) draftTasks(ctx context.Context, caller *principal.Principal, ca
 		return nil, err
 	}
 	sender := actor.Of(caller)
+	if err := s.checkFollows(ctx, sender, call); err != nil {
+		return nil, err
+	}
 	var tasks []*outgoing
 	for _, to := range call.To {
 		next := &outgoing{from: sender.AsSender()}
@@ -138,6 +143,7 @@ func (s Service) draftTasks(ctx context.Context, caller *principal.Principal, ca
 			Sender:      sender.AsParty(),
 			Request:     request,
 			Files:       call.Files,
+			Follows:     call.Follows,
 			TimeAllowed: call.TimeAllowed,
 			NotBefore:   call.NotBefore.Truncate(time.Microsecond),
 		}

@@ -52,6 +52,13 @@ func (s Service) FailAttempt(
 	return after, replayed, err
 }
 
+// ReportProgress stores the recipient's note on an unfinished task, and returns a closed one as it is.
+func (s Service) ReportProgress(ctx context.Context, call Call, note string, percent *int32) (task.Task, error) {
+	return s.take(ctx, call, func(change *task.Change) error {
+		return change.ReportProgress(note, percent, call.LeaseID)
+	})
+}
+
 // Answer answers the task's open question. question is the one that the actor means, or empty for whichever is open.
 func (s Service) Answer(ctx context.Context, call Call, answer, question string) (task.Task, error) {
 	return s.take(ctx, call, func(change *task.Change) error { return change.Answer(answer, question) })

@@ -50,7 +50,8 @@ where f.id = any($1::uuid[]) and f.state = 'ready' and (
       or $4::uuid in (t.from_agent_id, m.from_agent_id)
       or $4::uuid in (t.to_agent_id, m.to_agent_id) and t.held is not true
       or t.to_workspace_id = $2::uuid and t.pool = any($5::text[]) and t.lease_id is null and not t.held
-        and tasks.accepts($6::text[], t.from_agent_id, t.sender_pools))))
+        and tasks.accepts($6::text[], t.from_agent_id, t.sender_pools)
+      or a.part in ('request', 'result') and tasks.reads_as_follower(a.task_id, $4::uuid))))
 `
 
 type ListReadableFilesParams struct {
@@ -63,6 +64,7 @@ type ListReadableFilesParams struct {
 }
 
 // The rule for a task is CheckReader of package task. The files of a thread are for all who can read its task.
+// Those of a request and a result are also for the recipient of a task that follows it.
 // reader_id is null for a person whom the auth service of 0.1.0 has proved.
 func (q *Queries) ListReadableFiles(ctx context.Context, arg ListReadableFilesParams) ([]TasksFile, error) {
 	rows, err := q.db.Query(ctx, listReadableFiles,

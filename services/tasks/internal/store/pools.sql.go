@@ -42,10 +42,17 @@ func (q *Queries) CountLoads(ctx context.Context, agentIds []string) ([]int32, e
 }
 
 const findBestByName = `-- name: FindBestByName :one
-select t.id, t.priority, t.created_at from tasks.tasks t
-where t.to_agent_id = $1 and t.status = 'open' and t.lease_id is null and not t.held
-  and (t.deadline_at is null or t.deadline_at > $2::timestamptz)
-order by t.priority desc, t.created_at, t.id limit 1
+select best.id, best.priority, best.created_at from (
+  (select t.id, t.priority, t.created_at from tasks.tasks t
+  where t.to_agent_id = $1 and t.status = 'open' and t.lease_id is null and not t.held and t.priority = 0
+    and (t.deadline_at is null or t.deadline_at > $2::timestamptz)
+  order by t.created_at, t.id limit 1)
+  union all
+  (select t.id, t.priority, t.created_at from tasks.tasks t
+  where t.to_agent_id = $1 and t.status = 'open' and t.lease_id is null and not t.held and t.priority <> 0
+    and t.pool is null and (t.deadline_at is null or t.deadline_at > $2::timestamptz)
+  order by t.priority desc, t.created_at, t.id limit 1)) as best
+order by best.priority desc limit 1
 `
 
 type FindBestByNameParams struct {
@@ -59,6 +66,7 @@ type FindBestByNameRow struct {
 	CreatedAt time.Time
 }
 
+// Tasks of normal priority are in no index of their own, so they and the others are two queues.
 func (q *Queries) FindBestByName(ctx context.Context, arg FindBestByNameParams) (FindBestByNameRow, error) {
 	row := q.db.QueryRow(ctx, findBestByName, arg.AgentID, arg.Now)
 	var i FindBestByNameRow
@@ -85,8 +93,8 @@ from unnest($1::text[]) as joined, lateral (
     and not t.held and t.from_agent_id <> $3 and (t.deadline_at is null or t.deadline_at > $4::timestamptz)
     and tasks.accepts($5::text[], t.from_agent_id, t.sender_pools)
     and (t.failed_attempts = 0 or not tasks.prefers_another(t, $3))
-  order by t.created_at, t.id limit 1) as oldest
-order by oldest.created_at limit 1
+  order by t.priority desc, t.created_at, t.id limit 1) as oldest
+order by oldest.priority desc, oldest.created_at limit 1
 `
 
 type FindOldestOnOfferParams struct {
@@ -104,6 +112,7 @@ type FindOldestOnOfferRow struct {
 	CreatedAt  time.Time
 }
 
+// The oldest of those with the highest priority.
 func (q *Queries) FindOldestOnOffer(ctx context.Context, arg FindOldestOnOfferParams) (FindOldestOnOfferRow, error) {
 	row := q.db.QueryRow(ctx, findOldestOnOffer,
 		arg.Pools,
@@ -122,20 +131,131 @@ func (q *Queries) FindOldestOnOffer(ctx context.Context, arg FindOldestOnOfferPa
 	return i, err
 }
 
-const lockBestByName = `-- name: LockBestByName :one
+const lockByNameWithPriority = `-- name: LockByNameWithPriority :one
 select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_name, to_name, title, description, result_schema, assert_formats, status, result, result_bytes, question, fail_reason, message_count, created_at, updated_at, completed_at, last_message_at, fail_code, share_id, sharing_epoch, offer_id, offer_name, from_handle, to_handle, deadline_at, answers, answers_bytes, revision, event_count, input, input_bytes, input_schema, sender_unread, recipient_unread, read_at, remind_after_seconds, quiet_since, nudges, stalled_at, due_at, parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id, pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders, question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools, to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files, max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns, priority, follows, report_note, report_percent, reported_at, vouched_revision from tasks.tasks t
-where t.to_agent_id = $1 and t.status = 'open' and t.lease_id is null and not t.held
-  and (t.deadline_at is null or t.deadline_at > $2::timestamptz)
-order by t.priority desc, t.created_at, t.id limit 1 for no key update skip locked
+where t.to_agent_id = $1 and t.status = 'open' and t.lease_id is null and not t.held and t.priority <> 0
+  and t.pool is null and t.priority = $2 and (t.deadline_at is null or t.deadline_at > $3::timestamptz)
+order by t.created_at, t.id limit 1 for no key update skip locked
 `
 
-type LockBestByNameParams struct {
+type LockByNameWithPriorityParams struct {
+	AgentID  string
+	Priority int32
+	Now      time.Time
+}
+
+// The condition priority <> 0 lets a plan that is made once use the index.
+func (q *Queries) LockByNameWithPriority(ctx context.Context, arg LockByNameWithPriorityParams) (TasksTask, error) {
+	row := q.db.QueryRow(ctx, lockByNameWithPriority, arg.AgentID, arg.Priority, arg.Now)
+	var i TasksTask
+	err := row.Scan(
+		&i.ID,
+		&i.FromWorkspaceID,
+		&i.ToWorkspaceID,
+		&i.FromAgentID,
+		&i.ToAgentID,
+		&i.FromName,
+		&i.ToName,
+		&i.Title,
+		&i.Description,
+		&i.ResultSchema,
+		&i.AssertFormats,
+		&i.Status,
+		&i.Result,
+		&i.ResultBytes,
+		&i.Question,
+		&i.FailReason,
+		&i.MessageCount,
+		&i.CreatedAt,
+		&i.UpdatedAt,
+		&i.CompletedAt,
+		&i.LastMessageAt,
+		&i.FailCode,
+		&i.ShareID,
+		&i.SharingEpoch,
+		&i.OfferID,
+		&i.OfferName,
+		&i.FromHandle,
+		&i.ToHandle,
+		&i.DeadlineAt,
+		&i.Answers,
+		&i.AnswersBytes,
+		&i.Revision,
+		&i.EventCount,
+		&i.Input,
+		&i.InputBytes,
+		&i.InputSchema,
+		&i.SenderUnread,
+		&i.RecipientUnread,
+		&i.ReadAt,
+		&i.RemindAfterSeconds,
+		&i.QuietSince,
+		&i.Nudges,
+		&i.StalledAt,
+		&i.DueAt,
+		&i.ParentID,
+		&i.ParentSenderID,
+		&i.RootID,
+		&i.Depth,
+		&i.SubtaskCount,
+		&i.GroupID,
+		&i.AnchorID,
+		&i.Pool,
+		&i.OfferedTo,
+		&i.UnreadBy,
+		&i.NextOfferAt,
+		&i.LeaseID,
+		&i.LeaseSeconds,
+		&i.LeaseUntil,
+		&i.Lapses,
+		&i.FormerHolders,
+		&i.QuestionCount,
+		&i.EventBytes,
+		&i.PlainDraft7,
+		&i.BarsFirstRelease,
+		&i.ClosedBy,
+		&i.AskedBy,
+		&i.SenderPools,
+		&i.ToAnyone,
+		&i.VouchedStatus,
+		&i.VouchedNudges,
+		&i.Barred,
+		&i.Queued,
+		&i.Files,
+		&i.ResultFiles,
+		&i.ExpectFiles,
+		&i.MaxAttempts,
+		&i.RetryDelaySeconds,
+		&i.FailedAttempts,
+		&i.EarlierAttempts,
+		&i.Retryable,
+		&i.NotBefore,
+		&i.Held,
+		&i.Returns,
+		&i.Priority,
+		&i.Follows,
+		&i.ReportNote,
+		&i.ReportPercent,
+		&i.ReportedAt,
+		&i.VouchedRevision,
+	)
+	return i, err
+}
+
+const lockNormalByName = `-- name: LockNormalByName :one
+select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_name, to_name, title, description, result_schema, assert_formats, status, result, result_bytes, question, fail_reason, message_count, created_at, updated_at, completed_at, last_message_at, fail_code, share_id, sharing_epoch, offer_id, offer_name, from_handle, to_handle, deadline_at, answers, answers_bytes, revision, event_count, input, input_bytes, input_schema, sender_unread, recipient_unread, read_at, remind_after_seconds, quiet_since, nudges, stalled_at, due_at, parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id, pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders, question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools, to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files, max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns, priority, follows, report_note, report_percent, reported_at, vouched_revision from tasks.tasks t
+where t.to_agent_id = $1 and t.status = 'open' and t.lease_id is null and not t.held and t.priority = 0
+  and (t.deadline_at is null or t.deadline_at > $2::timestamptz)
+order by t.created_at, t.id limit 1 for no key update skip locked
+`
+
+type LockNormalByNameParams struct {
 	AgentID string
 	Now     time.Time
 }
 
-func (q *Queries) LockBestByName(ctx context.Context, arg LockBestByNameParams) (TasksTask, error) {
-	row := q.db.QueryRow(ctx, lockBestByName, arg.AgentID, arg.Now)
+func (q *Queries) LockNormalByName(ctx context.Context, arg LockNormalByNameParams) (TasksTask, error) {
+	row := q.db.QueryRow(ctx, lockNormalByName, arg.AgentID, arg.Now)
 	var i TasksTask
 	err := row.Scan(
 		&i.ID,
@@ -234,24 +354,28 @@ func (q *Queries) LockBestByName(ctx context.Context, arg LockBestByNameParams) 
 const lockOldestInPool = `-- name: LockOldestInPool :one
 select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_name, to_name, title, description, result_schema, assert_formats, status, result, result_bytes, question, fail_reason, message_count, created_at, updated_at, completed_at, last_message_at, fail_code, share_id, sharing_epoch, offer_id, offer_name, from_handle, to_handle, deadline_at, answers, answers_bytes, revision, event_count, input, input_bytes, input_schema, sender_unread, recipient_unread, read_at, remind_after_seconds, quiet_since, nudges, stalled_at, due_at, parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id, pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders, question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools, to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files, max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns, priority, follows, report_note, report_percent, reported_at, vouched_revision from tasks.tasks t
 where t.to_workspace_id = $1 and t.pool = $2::text and t.lease_id is null and t.status = 'open'
-  and not t.held and t.from_agent_id <> $3 and (t.deadline_at is null or t.deadline_at > $4::timestamptz)
-  and tasks.accepts($5::text[], t.from_agent_id, t.sender_pools)
-  and (t.failed_attempts = 0 or not tasks.prefers_another(t, $3))
-order by t.created_at, t.id limit 1 for no key update skip locked
+  and t.priority >= $3
+  and not t.held and t.from_agent_id <> $4 and (t.deadline_at is null or t.deadline_at > $5::timestamptz)
+  and tasks.accepts($6::text[], t.from_agent_id, t.sender_pools)
+  and (t.failed_attempts = 0 or not tasks.prefers_another(t, $4))
+order by t.priority desc, t.created_at, t.id limit 1 for no key update skip locked
 `
 
 type LockOldestInPoolParams struct {
 	WorkspaceID string
 	Pool        string
+	Priority    int32
 	AgentID     string
 	Now         time.Time
 	AcceptsFrom []string
 }
 
+// It passes over a locked task only for one that is as urgent.
 func (q *Queries) LockOldestInPool(ctx context.Context, arg LockOldestInPoolParams) (TasksTask, error) {
 	row := q.db.QueryRow(ctx, lockOldestInPool,
 		arg.WorkspaceID,
 		arg.Pool,
+		arg.Priority,
 		arg.AgentID,
 		arg.Now,
 		arg.AcceptsFrom,

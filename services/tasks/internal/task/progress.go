@@ -27,6 +27,8 @@ type Progress struct {
 	Detail string
 	// ForGuest says that the viewer is outside the recipient's workspace, and so is told no detail.
 	ForGuest bool
+	// Report is empty once the task has closed. A guest sees it too, as it does the recipient's questions.
+	Report Report
 }
 
 // ProgressFor returns as much of the task's progress as the viewer may know. stored holds the task's events, or at
@@ -34,8 +36,12 @@ type Progress struct {
 func (t *Task) ProgressFor(viewer Actor, stored []Event) Progress {
 	refusal := t.describeLastRefusal(stored)
 	progress := t.progress(refusal != "")
+	if !t.Closed() {
+		progress.Report = t.Report
+	}
 	if !t.isGuest(viewer) {
-		progress.Detail = strings.TrimSpace(progress.Detail + " " + refusal)
+		sentences := []string{progress.Detail, t.describeReturn(), refusal}
+		progress.Detail = strings.Join(without(sentences, ""), " ")
 		return progress
 	}
 	progress.ForGuest = true
@@ -51,7 +57,8 @@ func (t *Task) progress(hadRefusal bool) Progress {
 	recipient := t.Recipient.Name
 	quietSince := t.Reminders.QuietSince
 	reminded := t.Reminders.Nudges > 0
-	hasFreshNews := t.Marks.RecipientUnread > 0 && !reminded
+	hasFreshNews := t.Marks.RecipientUnread > 0 && !reminded && !t.hasReportedSinceNews()
+	hasReported := !t.Report.At.IsZero()
 
 	switch {
 	case t.Status == Done:
@@ -76,8 +83,11 @@ func (t *Task) progress(hadRefusal bool) Progress {
 		return Progress{State: progressPending, Since: quietSince}
 	case t.Recipient.IsHuman():
 		return t.progressOfPerson()
-	case reminded && hadRefusal:
+	case reminded && (hadRefusal || hasReported):
 		detail := recipient + " has gone quiet, and has been reminded."
+		return Progress{State: progressRead, Since: quietSince, Detail: detail}
+	case hasReported:
+		detail := recipient + " has reported its progress, and still owes a result."
 		return Progress{State: progressRead, Since: quietSince, Detail: detail}
 	case hadRefusal:
 		detail := recipient + " has read the task, and still owes a result."
@@ -85,9 +95,31 @@ func (t *Task) progress(hadRefusal bool) Progress {
 	case reminded:
 		detail := recipient + " read the task, has shown no activity since, and has been reminded."
 		return Progress{State: progressRead, Since: quietSince, Detail: detail}
+	case !t.SentToPool() && t.Lease.ID != "":
+		detail := recipient + " has claimed the task and has not answered yet."
+		return Progress{State: progressRead, Since: quietSince, Detail: detail}
 	default:
 		detail := recipient + " has read the task and has not answered yet."
 		return Progress{State: progressRead, Since: quietSince, Detail: detail}
+	}
+}
+
+// hasReportedSinceNews reports whether the recipient has shown that it is at work since the last step and message.
+func (t *Task) hasReportedSinceNews() bool {
+	return !t.Report.At.Before(t.UpdatedAt) && !t.Report.At.Before(t.LastMessageAt)
+}
+
+// describeReturn returns a sentence for an open task that is on a later try, which its state alone would hide.
+func (t *Task) describeReturn() string {
+	switch {
+	case t.Status != Open || t.Hold.Held:
+		return ""
+	case t.Attempts.Failed > 0:
+		return fmt.Sprintf("This is attempt %d of %d.", t.Attempt(), t.Request.MaxAttempts)
+	case !t.SentToPool() && t.hasHadLease() && t.Lease.ID == "":
+		return "An earlier claim has ended, and the task has not been claimed again."
+	default:
+		return ""
 	}
 }
 

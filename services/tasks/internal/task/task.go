@@ -89,14 +89,6 @@ type Request struct {
 	Priority int32
 }
 
-// Report is the latest that the recipient has said of its progress.
-type Report struct {
-	Note string
-	// Percent is nil if the report has none.
-	Percent *int32
-	At      time.Time
-}
-
 // Answer is a question together with its answer. Its JSON form is stored.
 type Answer struct {
 	Question string `json:"question"`

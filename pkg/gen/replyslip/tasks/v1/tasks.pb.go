@@ -2998,7 +2998,7 @@ func (x *ReportProgressRequest) GetLeaseId() string {
 
 type ReportProgressResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Without its large fields. If it has closed, nothing was stored.
+	// Only its id, status, failure and lease. If it has closed, nothing was stored.
 	Task          *Task `protobuf:"bytes,1,opt,name=task,proto3" json:"task,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -1,5 +1,6 @@
 -- name: ListReadableFiles :many
 -- The rule for a task is CheckReader of package task. The files of a thread are for all who can read its task.
+-- Those of a request and a result are also for the recipient of a task that follows it.
 -- reader_id is null for a person whom the auth service of 0.1.0 has proved.
 select f.* from tasks.files f
 where f.id = any(@ids::uuid[]) and f.state = 'ready' and (
@@ -13,7 +14,8 @@ where f.id = any(@ids::uuid[]) and f.state = 'ready' and (
       or sqlc.narg(reader_id)::uuid in (t.from_agent_id, m.from_agent_id)
       or sqlc.narg(reader_id)::uuid in (t.to_agent_id, m.to_agent_id) and t.held is not true
       or t.to_workspace_id = @workspace_id::uuid and t.pool = any(@pools::text[]) and t.lease_id is null and not t.held
-        and tasks.accepts(@accepts_from::text[], t.from_agent_id, t.sender_pools))));
+        and tasks.accepts(@accepts_from::text[], t.from_agent_id, t.sender_pools)
+      or a.part in ('request', 'result') and tasks.reads_as_follower(a.task_id, sqlc.narg(reader_id)::uuid))));
 
 -- name: LockFilesToAttach :many
 -- The sweeper locks a file for update before it discards it, so those that this returns stay until the commit.
