@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 
 	"github.com/spf13/cobra"
-
-	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/worker"
 )
 
 func callCommand() *cobra.Command {
@@ -26,7 +24,6 @@ func callCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			arguments = worker.WithOwnLease(args[0], arguments)
 			var reply json.RawMessage
 			if err := relay.Tool(cmd.Context(), args[0], arguments, &reply); err != nil {
 				return err

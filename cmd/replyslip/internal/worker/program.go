@@ -64,8 +64,6 @@ type programInput struct {
 	OutputDir  string             `json:"output_dir"`
 	Try        int                `json:"try"`
 	Previous   *refusedOutput     `json:"previous,omitempty"`
-	// leaseID goes only into its environment.
-	leaseID string
 }
 
 // refusedOutput is what the try before printed, and why the relay refused it.
@@ -175,8 +173,7 @@ func endOf(text string) string {
 func (p Program) command(ctx context.Context, given programInput, folder runFolder) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, p.Argv[0], p.Argv[1:]...)
 	taskVariables := []string{
-		taskVariable + "=" + given.Task.ID,
-		leaseVariable + "=" + given.leaseID,
+		"REPLYSLIP_TASK_ID=" + given.Task.ID,
 		"REPLYSLIP_SCHEMA_FILE=" + folder.path(schemaName),
 		runDirVariable + "=" + folder.path("."),
 		"REPLYSLIP_INPUT_DIR=" + given.InputDir,

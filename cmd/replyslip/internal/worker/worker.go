@@ -36,13 +36,7 @@ func (w *Worker) Answer(ctx context.Context, job *workloop.Job) error {
 	uploader := &attachment.Uploader{Relay: w.Relay}
 	var previous *refusedOutput
 	for try := 1; try <= w.Tries; try++ {
-		given := programInput{
-			Instructions: instructions,
-			Thread:       job.Thread,
-			Try:          try,
-			Previous:     previous,
-			leaseID:      job.LeaseID(),
-		}
+		given := programInput{Instructions: instructions, Thread: job.Thread, Try: try, Previous: previous}
 		made, err := w.tryOnce(ctx, given, uploader, job.Progress)
 		if crash, ok := errors.AsType[*crashError](err); ok {
 			return w.verdictOn(crash, task)

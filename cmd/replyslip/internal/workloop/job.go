@@ -67,9 +67,6 @@ func (j *Job) handle(ctx context.Context) error {
 	return j.loop.Handle(ctx, j)
 }
 
-// LeaseID returns the id of the job's lease, or "" if it has none.
-func (j *Job) LeaseID() string { return j.leaseID }
-
 // Complete sends the task's result, and fills in its id and lease. After a refusal the handler may try another.
 // It waits for a relay that is away until the loop stops, even if the lease ends meanwhile.
 func (j *Job) Complete(completion api.CompleteTaskInput) error {

@@ -64,7 +64,7 @@ func (c *Change) Check(step Step, leaseID string) error {
 	if err := c.checkSide(step); err != nil {
 		return err
 	}
-	if err := c.checkLease(step, leaseID); err != nil {
+	if err := c.checkLease(leaseID); err != nil {
 		return err
 	}
 	return c.checkStatus(step)

@@ -24,9 +24,6 @@ var (
 	errHeld = fault.Conflict.New("already_claimed",
 		"You hold this task already, or another process with your key does. "+
 			"If it is you, go on with it; only a call with the lease_id renews a lease.")
-	errNeedsLeaseID = fault.Conflict.New("already_claimed",
-		"This task has been claimed with your key, so nothing was stored. "+
-			"If it was you, repeat the call with the lease_id that claim_task gave you. If not, leave the task alone.")
 	errNotClaimable = fault.Forbidden.New("forbidden",
 		"Only a task that was sent to you, or by another agent to one of your pools, can be claimed.")
 )
@@ -119,24 +116,14 @@ func (c *Change) checkHolder(leaseID string) error {
 }
 
 // checkLease refuses a lease that is not the current one, and a member whose lease has ended.
-func (c *Change) checkLease(step Step, leaseID string) error {
+func (c *Change) checkLease(leaseID string) error {
 	// On a task that has never had a lease, the id can only be a model's placeholder.
 	hasLeases := c.SentToPool() || c.hasHadLease()
 	isStale := hasLeases && leaseID != "" && leaseID != c.Lease.ID
 	if isStale || c.wasHeldBy(c.Actor) {
 		return ErrLeaseLost
 	}
-	// A task that was sent by name is claimed only to keep the agent's other processes off it.
-	isExclusive := !c.SentToPool() && c.Lease.ID != "" && !c.Closed()
-	if isExclusive && step.takesLeaseID() && leaseID == "" {
-		return errNeedsLeaseID
-	}
 	return nil
-}
-
-// takesLeaseID reports whether the step is one by which a lease's holder responds.
-func (s Step) takesLeaseID() bool {
-	return s.Name == StepComplete.Name || s.Name == StepAsk.Name || s.Name == StepFail.Name
 }
 
 // assignToActor gives the actor the task, with a lease that does not lapse. That suits a member that claims by acting:

@@ -7,14 +7,12 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestOnlyItsHolderClosesAClaimedTaskThatWasSentByName(t *testing.T) {
+func TestATaskThatWasSentByNameRefusesASecondClaimAndAStaleLease(t *testing.T) {
 	t.Parallel()
 	s := newStory()
 	s.do(t, coder, claim)
 	first := s.Lease.ID
-	for _, act := range []action{claim, complete, ask, fail, failAttempt("")} {
-		require.Equal(t, "already_claimed", s.try(coder, act))
-	}
+	require.Equal(t, "already_claimed", s.try(coder, claim))
 	s.do(t, coder, addSubtask)
 
 	s.pass(time.Minute)
@@ -25,6 +23,18 @@ func TestOnlyItsHolderClosesAClaimedTaskThatWasSentByName(t *testing.T) {
 		require.Equal(t, "lease_lost", s.try(coder, act))
 	}
 	s.do(t, coder, completeWith(s.Lease.ID))
+}
+
+func TestAHolderNeedNotNameItsLease(t *testing.T) {
+	t.Parallel()
+	byName := func(*Draft) {}
+	for _, to := range []func(*Draft){byName, toPool} {
+		for _, act := range []action{complete, ask, fail, failAttempt("")} {
+			s := newStory(to)
+			s.do(t, coder, claim)
+			s.do(t, coder, act)
+		}
+	}
 }
 
 func TestALeaseIDMeansNothingToATaskThatWasNeverClaimed(t *testing.T) {
