@@ -12,7 +12,7 @@ import (
 
 var stepOperations = list(ClaimTask, ReportProgress, CompleteTask, Ask, FailTask, AnswerTask, CancelTask)
 
-var leaseID = field.Text("lease_id").Means("From claim_task.").For(field.Agents)
+var leaseID = field.Text("lease_id").Means("From claim_task, if you claimed it.").For(field.Agents)
 
 type TaskReply struct {
 	Task view.Task `json:"task"`

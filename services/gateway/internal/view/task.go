@@ -32,7 +32,7 @@ var TaskInputs = []field.Input{
 		Means("It fails if not closed by then."),
 	field.Integer("remind_after_seconds").Means("Quiet time before a reminder; 0 for none."),
 	field.Integer("max_attempts").Between(1, 10).Means("Retries it after a retryable failure, up to this many tries."),
-	field.Integer("retry_delay_seconds").Between(1, 86400).Means("Before the first retry; it then doubles."),
+	field.Integer("retry_delay_seconds").Between(1, 86400).Means("With max_attempts: default 10, doubling each time."),
 	field.Text("priority").OneOf(Choices["Priority"]...).Means("Orders claims; default normal."),
 	field.Time("not_before").Means("The recipient gets it only at this ISO 8601 time."),
 	field.Text("follows").Means("An earlier task of yours, whose request and result the recipient may then read."),
