@@ -124,7 +124,7 @@ func TestToolSchemasSuitEveryClient(t *testing.T) {
 		list.Strings("result.tools.#(annotations.readOnlyHint==true)#.name"))
 	require.ElementsMatch(t, []string{
 		"answer_task", "ask", "claim_task", "complete_task", "create_task", "create_task_group",
-		"put_file", "send_message",
+		"put_file", "report_progress", "send_message",
 	},
 		list.Strings("result.tools.#(annotations.destructiveHint==false)#.name"))
 	for _, tool := range list.Get("result.tools").Array() {
