@@ -116,6 +116,16 @@ var (
 	TemplateDeleted = declare("template.deleted", "template", "deleted the template %s")
 )
 
+// Schedules. A tick writes no entry, since nobody has done anything. The schedule's runs show it.
+var (
+	ScheduleCreated = declare("schedule.created", "schedule", "made the schedule %s")
+	ScheduleUpdated = declare("schedule.updated", "schedule", "changed the schedule %s")
+	SchedulePaused  = declare("schedule.paused", "schedule", "paused the schedule %s")
+	ScheduleResumed = declare("schedule.resumed", "schedule", "resumed the schedule %s")
+	ScheduleRun     = declare("schedule.run", "schedule", "ran the schedule %s")
+	ScheduleDeleted = declare("schedule.deleted", "schedule", "deleted the schedule %s")
+)
+
 // What a person does to tasks and wakes. A task has no name here, because its title is its sender's text.
 var (
 	TaskSent        = declare("task.sent", "task", "sent the task %s")

@@ -56,3 +56,11 @@ func (c *Client) Party(ctx context.Context, id string) (*Agent, error) {
 	}
 	return agent, err
 }
+
+// Sender returns a member as a caller, with her rights of this moment. tokenID is empty, or names the API token through
+// which she acts. It refuses with not_found once she has gone, and with token_ended once the token has.
+func (c *Client) Sender(ctx context.Context, memberID, tokenID string) (*principal.Principal, error) {
+	req := &authv1.LookUpSenderRequest{MemberId: memberID, TokenId: tokenID}
+	res, err := c.auth.LookUpSender(principal.AsService(ctx), req)
+	return res.GetSender(), err
+}

@@ -208,6 +208,7 @@ var table = map[string]Rule{
 	authv1.DirectoryService_FindPool_FullMethodName:        {Service, NoRole},
 	authv1.DirectoryService_FindPerson_FullMethodName:      {Service, NoRole},
 	authv1.DirectoryService_LookUpPerson_FullMethodName:    {Service, NoRole},
+	authv1.DirectoryService_LookUpSender_FullMethodName:    {Service, NoRole},
 	authv1.DirectoryService_ListPeople_FullMethodName:      {Service, NoRole},
 	authv1.DirectoryService_FindHandles_FullMethodName:     {Service, NoRole},
 	authv1.DirectoryService_FindHandleOwner_FullMethodName: {Service, NoRole},

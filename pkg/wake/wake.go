@@ -60,6 +60,9 @@ const (
 // Reaches reports whether a way takes a wake to its person.
 func Reaches(way string) bool { return way == ByMail || way == ByWebhook }
 
+// SchedulePrefix starts the name from which a schedule writes to its sender. No agent's name has a colon.
+const SchedulePrefix = "schedule:"
+
 // HeldForPause is the deferred reason of a paused agent's wakes.
 const HeldForPause = "the agent is paused"
 

@@ -31,7 +31,9 @@ import (
 	"github.com/replyslip-go/replyslip/services/tasks/internal/loops"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/purge"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/revocation"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/schedules"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/schema"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/send"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/sharing"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/store"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/sweep"
@@ -145,7 +147,15 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 		MaxFileBytes: config.MaxFileBytes.Bytes(),
 		Stopping:     ctx.Done(),
 	}
+	scheduleServer := &schedules.Server{
+		Writer:  writer,
+		Tasks:   taskServer,
+		Send:    send.Service{Writer: writer, Validator: validator, Disk: guard},
+		Metrics: schedules.NewMetrics(metrics),
+	}
+	background.Go(func() { scheduleServer.Run(ctx) })
 	tasksv1.RegisterTaskServiceServer(server, taskServer)
+	tasksv1.RegisterScheduleServiceServer(server, scheduleServer)
 	tasksv1.RegisterSharingServiceServer(server, &sharing.Server{Writer: writer, Validator: validator})
 	tasksv1.RegisterTemplateServiceServer(server, &templates.Server{Host: host, Store: db, Validator: validator})
 	tasksv1.RegisterFileServiceServer(server, fileService)

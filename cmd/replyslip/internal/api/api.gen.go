@@ -2148,6 +2148,7 @@ type Task struct {
 	NotBefore           string          `json:"not_before"`
 	Follows             string          `json:"follows"`
 	ParentID            string          `json:"parent_id"`
+	ScheduleID          string          `json:"schedule_id"`
 	GroupID             string          `json:"group_id"`
 	Pool                string          `json:"pool"`
 	LeaseExpiresAt      string          `json:"lease_expires_at"`

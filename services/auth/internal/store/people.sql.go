@@ -5,6 +5,7 @@ package store
 
 import (
 	"context"
+	"time"
 )
 
 const findPerson = `-- name: FindPerson :one
@@ -111,6 +112,53 @@ func (q *Queries) LookUpPerson(ctx context.Context, id string) (AuthMember, erro
 		&i.Name,
 		&i.Description,
 		&i.Epoch,
+	)
+	return i, err
+}
+
+const lookUpSender = `-- name: LookUpSender :one
+select m.user_id, m.workspace_id, m.name, m.role, t.name as token_name, t.role as token_role,
+  w.plan, coalesce(w.handle, '')::text as handle,
+  coalesce(w.default_deadline_seconds, 0)::integer as default_deadline_seconds
+from auth.members m
+join auth.workspaces w on w.id = m.workspace_id
+left join auth.api_tokens t on t.id = $1::uuid and t.member_id = m.id
+  and t.revoked_at is null and coalesce(t.expires_at > $2::timestamptz, true)
+where m.id = $3
+`
+
+type LookUpSenderParams struct {
+	TokenID  *string
+	Now      time.Time
+	MemberID string
+}
+
+type LookUpSenderRow struct {
+	UserID                 string
+	WorkspaceID            string
+	Name                   string
+	Role                   string
+	TokenName              *string
+	TokenRole              *string
+	Plan                   string
+	Handle                 string
+	DefaultDeadlineSeconds int32
+}
+
+// The token's columns are null unless it is a live token of the member's.
+func (q *Queries) LookUpSender(ctx context.Context, arg LookUpSenderParams) (LookUpSenderRow, error) {
+	row := q.db.QueryRow(ctx, lookUpSender, arg.TokenID, arg.Now, arg.MemberID)
+	var i LookUpSenderRow
+	err := row.Scan(
+		&i.UserID,
+		&i.WorkspaceID,
+		&i.Name,
+		&i.Role,
+		&i.TokenName,
+		&i.TokenRole,
+		&i.Plan,
+		&i.Handle,
+		&i.DefaultDeadlineSeconds,
 	)
 	return i, err
 }

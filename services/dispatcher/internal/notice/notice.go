@@ -42,6 +42,9 @@ var wordings = map[wake.Reason]wording{
 }
 
 func wordingOf(told push.Wake) wording {
+	if strings.HasPrefix(told.From, wake.SchedulePrefix) {
+		return wording{sentence: "%s is failing or has stopped", noun: "warning", isInInbox: true}
+	}
 	return cmp.Or(wordings[wake.Reason(told.Reason)], wording{sentence: "There is news from %s", noun: "update"})
 }
 

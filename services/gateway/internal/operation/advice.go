@@ -10,12 +10,18 @@ import (
 var (
 	// oneSentence matches up to a mark that a space follows, so that it passes over a name such as details.more.
 	oneSentence = regexp.MustCompile(`(?s).+?([.?] |$)`)
-	anyTool     = "(" + strings.Join(rpc.Map(Tools(), toolName), "|") + `)\b`
 	// toolClause matches the end of a sentence, from where it turns to the tool that a model should call.
-	toolClause = regexp.MustCompile(`((,? and|,? or|:) call| with) ` + anyTool + `.*`)
+	toolClause *regexp.Regexp
 	// toolSentence matches a sentence that says nothing else.
-	toolSentence = regexp.MustCompile(`\b[Cc]all ` + anyTool)
+	toolSentence *regexp.Regexp
 )
+
+// The two are made from the list of operations, some of which use them. Go refuses that cycle among declarations.
+func init() {
+	anyTool := "(" + strings.Join(rpc.Map(Tools(), toolName), "|") + `)\b`
+	toolClause = regexp.MustCompile(`((,? and|,? or|:) call| with) ` + anyTool + `.*`)
+	toolSentence = regexp.MustCompile(`\b[Cc]all ` + anyTool)
+}
 
 func toolName(op *Operation) string { return op.Tool.Name }
 

@@ -2,6 +2,7 @@ package operation
 
 import (
 	"context"
+	"slices"
 
 	authv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/auth/v1"
 	tasksv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/tasks/v1"
@@ -45,7 +46,7 @@ var ListHoldings = declare(Operation{
 	if err != nil {
 		return HoldingsReply{}, err
 	}
-	held := append(res.GetHoldings(), call.heldTasks(ctx, req.GetId())...)
+	held := slices.Concat(res.GetHoldings(), call.heldTasks(ctx, req.GetId()), call.heldSchedules(ctx, req.GetId()))
 	return HoldingsReply{Holdings: rpc.Map(held, view.HoldingOf)}, nil
 })
 
@@ -68,6 +69,33 @@ func (c *Call) heldTasks(ctx context.Context, memberID string) []*authv1.Holding
 		Effect: "They fail, and their other parties are told.",
 		Count:  res.GetCount(),
 		Names:  res.GetTitles(),
+	}}
+}
+
+// heldSchedules is heldTasks for the active schedules that she is the sender of.
+func (c *Call) heldSchedules(ctx context.Context, memberID string) []*authv1.Holding {
+	const maxNames = 20
+	asking, cancel := context.WithTimeout(ctx, sideCallTimeout)
+	defer cancel()
+	res, err := c.Schedules.ListSchedules(asking, &tasksv1.ListSchedulesRequest{})
+	if err != nil && !IsFromOlderService(err) {
+		warning.Add(ctx, "This member's schedules could not be listed. They would stop too.")
+	}
+	var names []string
+	for _, schedule := range res.GetSchedules() {
+		if schedule.GetMemberId() == memberID && schedule.GetStatus() == "active" {
+			names = append(names, schedule.GetName())
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return []*authv1.Holding{{
+		Kind:   "schedules",
+		Title:  "Schedules",
+		Effect: "They stop, until another member resumes or changes them.",
+		Count:  int32(len(names)),
+		Names:  names[:min(len(names), maxNames)],
 	}}
 }
 

@@ -12,7 +12,7 @@ var scheduleOperations = list(
 )
 
 var (
-	scheduleName = field.Text("name").UpTo(64).Means("Letters, digits, spaces, _ and -.")
+	scheduleName = field.Text("name").UpTo(64).Means("No other schedule of the workspace may have it.")
 	cron         = field.Text("cron").UpTo(200).Means("Five fields, such as 0 9 * * 1-5, or a word such as @daily.")
 	timezone     = field.Text("timezone").Means("Such as Europe/Berlin or UTC.")
 	overlap      = field.Text("overlap").OneOf(view.Choices["ScheduleOverlap"]...).
@@ -25,7 +25,25 @@ type ScheduleReply struct {
 }
 
 func showSchedule[Response interface{ GetSchedule() *tasksv1.Schedule }](res Response) ScheduleReply {
-	return ScheduleReply{Schedule: view.ScheduleOf(res.GetSchedule())}
+	return ScheduleReply{Schedule: scheduleOf(res.GetSchedule())}
+}
+
+// scheduleOf words a schedule's refusals for a person, who has no tools.
+func scheduleOf(schedule *tasksv1.Schedule) view.Schedule {
+	shown := view.ScheduleOf(schedule)
+	shown.Problem = rpc.OptionalText(WithoutToolAdvice(schedule.GetProblem()))
+	if schedule.GetLastRun() != nil {
+		shown.LastRun = new(scheduleRunOf(schedule.GetLastRun()))
+	}
+	return shown
+}
+
+func scheduleRunOf(run *tasksv1.ScheduleRun) view.ScheduleRun {
+	shown := view.ScheduleRunOf(run)
+	if run.GetOutcome() == "refused" {
+		shown.Reason = rpc.OptionalText(WithoutToolAdvice(run.GetReason()))
+	}
+	return shown
 }
 
 var CreateSchedule = forward[*tasksv1.CreateScheduleRequest](Operation{
@@ -51,7 +69,7 @@ var ListSchedules = forward[*tasksv1.ListSchedulesRequest](Operation{
 	Method: tasksv1.ScheduleService_ListSchedules_FullMethodName,
 	Route:  Route{Pattern: "GET /schedules", Notes: "All of them, by name, without task and files."},
 }, func(res *tasksv1.ListSchedulesResponse) SchedulesReply {
-	return SchedulesReply{Schedules: rpc.Map(res.GetSchedules(), view.ScheduleOf)}
+	return SchedulesReply{Schedules: rpc.Map(res.GetSchedules(), scheduleOf)}
 })
 
 type ScheduleWithRunsReply struct {
@@ -65,8 +83,8 @@ var GetSchedule = forward[*tasksv1.GetScheduleRequest](Operation{
 	Inputs: []field.Input{id},
 }, func(res *tasksv1.GetScheduleResponse) ScheduleWithRunsReply {
 	return ScheduleWithRunsReply{
-		Schedule: view.ScheduleOf(res.GetSchedule()),
-		Runs:     rpc.Map(res.GetRuns(), view.ScheduleRunOf),
+		Schedule: scheduleOf(res.GetSchedule()),
+		Runs:     rpc.Map(res.GetRuns(), scheduleRunOf),
 	}
 })
 
@@ -75,7 +93,7 @@ var UpdateSchedule = forward[*tasksv1.UpdateScheduleRequest](Operation{
 	Route: Route{
 		Pattern: "PATCH /schedules/{id}",
 		Notes: "Changes what is given, and makes you the sender. task replaces the whole task. " +
-			"paused: false also starts a schedule that has stopped.",
+			"It starts a schedule that has stopped, unless paused is true.",
 		PlanLimited: true,
 		Body:        JSONBody,
 	},

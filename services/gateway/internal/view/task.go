@@ -77,6 +77,7 @@ type Task struct {
 	NotBefore           Time                   `json:"not_before,omitempty"`
 	Follows             string                 `json:"follows,omitempty"`
 	ParentID            *string                `json:"parent_id"`
+	ScheduleID          string                 `json:"schedule_id,omitempty"`
 	GroupID             *string                `json:"group_id"`
 	Pool                *string                `json:"pool"`
 	LeaseExpiresAt      Time                   `json:"lease_expires_at"`
@@ -131,6 +132,7 @@ func TaskOf(task *tasksv1.Task) Task {
 		FailReason:     unlessOmitted(task, "fail_reason", task.FailReason),
 		FailCode:       task.FailCode,
 		ParentID:       task.ParentId,
+		ScheduleID:     task.GetScheduleId(),
 		GroupID:        task.GroupId,
 		Pool:           task.Pool,
 		LeaseExpiresAt: timeOf(task.GetLeaseExpiresAt()),

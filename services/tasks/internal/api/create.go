@@ -26,18 +26,10 @@ const (
 
 func (s *Server) CreateTask(ctx context.Context, req *tasksv1.CreateTaskRequest) (*tasksv1.CreateTaskResponse, error) {
 	caller := principal.From(ctx)
-	var check input.Check
-	to := check.Trimmed("to", req.GetTo(), input.MaxAddressLength)
-	call := checkTaskCall(&check, caller, req, []string{to})
-	fileIDs := checkFileIDs(&check, req.GetFiles())
-	if err := check.Err(); err != nil {
-		return nil, err
-	}
-	files, err := s.findFiles(ctx, fileIDs)
+	call, err := s.ReadCall(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	call.Files = files
 	if call.Key.Key != "" {
 		arguments, err := s.comparableArguments(ctx, call, req)
 		if err != nil {
@@ -51,6 +43,24 @@ func (s *Server) CreateTask(ctx context.Context, req *tasksv1.CreateTaskRequest)
 		return nil, err
 	}
 	return &tasksv1.CreateTaskResponse{Task: taskProto(&created, actor.Of(caller)), Replayed: replayed}, nil
+}
+
+// ReadCall checks the form of one task's arguments, and finds what they name that the caller must be able to read.
+func (s *Server) ReadCall(ctx context.Context, req *tasksv1.CreateTaskRequest) (send.TaskCall, error) {
+	caller := principal.From(ctx)
+	var check input.Check
+	to := check.Trimmed("to", req.GetTo(), input.MaxAddressLength)
+	call := checkTaskCall(&check, caller, req, []string{to})
+	fileIDs := checkFileIDs(&check, req.GetFiles())
+	if err := check.Err(); err != nil {
+		return send.TaskCall{}, err
+	}
+	files, err := s.findFiles(ctx, fileIDs)
+	if err != nil {
+		return send.TaskCall{}, err
+	}
+	call.Files = files
+	return call, nil
 }
 
 // checkTaskCall checks the arguments that create_task and create_task_group share.

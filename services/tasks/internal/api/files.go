@@ -51,6 +51,9 @@ func (s *Server) findFiles(ctx context.Context, fileIDs []string) ([]task.File, 
 	return files, nil
 }
 
+// ShowFiles shows files to the workspace that has attached them.
+func ShowFiles(files []task.File) []*tasksv1.File { return fileProtos(files, false) }
+
 // fileProtos returns nil for a step without files. byOtherSide says that another workspace than the viewer's has
 // taken the step.
 func fileProtos(files []task.File, byOtherSide bool) []*tasksv1.File {

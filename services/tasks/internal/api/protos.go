@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"strconv"
 	"time"
 
@@ -12,6 +13,9 @@ import (
 	"github.com/replyslip-go/replyslip/pkg/rpc"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/task"
 )
+
+// ShowTask shows a task to the caller.
+func ShowTask(ctx context.Context, t *task.Task) *tasksv1.Task { return taskProto(t, actorOf(ctx)) }
 
 // taskProto shows a task to the viewer.
 func taskProto(t *task.Task, viewer task.Actor) *tasksv1.Task {
@@ -59,6 +63,9 @@ func taskProto(t *task.Task, viewer task.Actor) *tasksv1.Task {
 			ToAddress:  t.Recipient.Address(),
 			Offer:      t.Guest.OfferName,
 		}
+	}
+	if t.Scheduled() && viewer.WorkspaceID == t.Sender.WorkspaceID {
+		shown.ScheduleId = *t.Request.ScheduleID
 	}
 	if t.ShowsParentTo(viewer) {
 		shown.ParentId = new(t.Family.ParentID)

@@ -16,8 +16,8 @@ import (
 
 // Batch is the changes that one actor makes in one commit.
 //
-// Every transaction takes its locks in one order: a capped workspace, a capped sender, files, shares, anchors,
-// other tasks, an idempotency key, usage, the files' charges.
+// Every transaction takes its locks in one order: a schedule, a capped workspace, a capped sender, files, shares,
+// anchors, other tasks, an idempotency key, usage, the files' charges.
 type Batch struct {
 	// Queries runs in the batch's transaction, once InTx has begun that.
 	*store.Queries

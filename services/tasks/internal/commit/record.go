@@ -27,6 +27,10 @@ func (b *Batch) recordSteps(ctx context.Context, change *task.Change) error {
 		if !listed || !isAudited(taken.Actor) {
 			continue
 		}
+		if action == audit.TaskSent && change.Scheduled() {
+			// The schedule records its own runs.
+			continue
+		}
 		entry := audit.New(ctx, change.Now, action, audit.Target{ID: change.ID}, nil)
 		// The workspace comes from the actor, as it does for the step itself.
 		entry.WorkspaceID = taken.Actor.WorkspaceID

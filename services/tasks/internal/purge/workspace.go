@@ -22,6 +22,9 @@ type Workspace struct {
 
 // DeleteAll leaves nothing of the workspace. Its tasks must all be closed, and its agents unable to send more.
 func (w Workspace) DeleteAll(ctx context.Context) error {
+	if err := w.Store.DeleteAllSchedules(ctx, w.ID); err != nil {
+		return fmt.Errorf("delete the schedules: %w", err)
+	}
 	for _, status := range task.Statuses {
 		if err := w.deleteReceivedTasks(ctx, status); err != nil {
 			return err

@@ -15,6 +15,11 @@ func (f *Follower) barMember(ctx context.Context, event *authv1.Event) error {
 	if err := forEachAgent(ctx, event, f.bar); err != nil {
 		return err
 	}
+	for _, memberID := range event.GetAgentIds() {
+		if err := f.Store.StopSchedulesOf(ctx, event.GetWorkspaceId(), memberID); err != nil {
+			return err
+		}
+	}
 	return f.failUnanswerable(ctx, event.GetWorkspaceId())
 }
 

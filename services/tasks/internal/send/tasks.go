@@ -54,6 +54,8 @@ type TaskCall struct {
 	// Group is nil for a single task.
 	Group *GroupRule
 	Key   commit.IdempotencyKey
+	// Alongside, if set, runs first in the transaction that stores a person's task. If it fails, nothing is sent.
+	Alongside func(batch *commit.Batch, taskID string) error
 }
 
 // GroupRule says when a group has enough results.
@@ -92,6 +94,15 @@ func (s Service) Tasks(
 		return task.Task{}, false, err
 	}
 	return first, true, nil
+}
+
+// Check refuses a call that Tasks would refuse for its recipient or its request. It stores nothing.
+func (s Service) Check(ctx context.Context, caller *principal.Principal, call TaskCall) error {
+	if err := checkIsMember(caller); err != nil {
+		return err
+	}
+	_, err := s.draftTasks(ctx, caller, call)
+	return err
 }
 
 // createTasks stores the call's tasks, and returns the first.

@@ -23,6 +23,11 @@ func (s Service) insertInTx(
 	var first task.Task
 	batch := s.Batch(actor.Of(caller))
 	err := batch.InTx(ctx, func() (err error) {
+		if call.Alongside != nil {
+			if err := call.Alongside(batch, tasks[0].ID); err != nil {
+				return err
+			}
+		}
 		if err := s.lockLimits(ctx, batch.Queries, caller, newWork{tasks: len(tasks)}); err != nil {
 			return err
 		}

@@ -47,6 +47,7 @@ where f.id = any($1::uuid[]) and f.state = 'ready' and (
     left join tasks.messages m on m.id = a.message_id
     where a.file_id = f.id and (
       $3::boolean and $2::uuid in (t.from_workspace_id, t.to_workspace_id, m.workspace_id)
+      or $3::boolean and a.part = 'schedule' and a.workspace_id = $2::uuid
       or $4::uuid in (t.from_agent_id, m.from_agent_id)
       or $4::uuid in (t.to_agent_id, m.to_agent_id) and t.held is not true
       or t.to_workspace_id = $2::uuid and t.pool = any($5::text[]) and t.lease_id is null and not t.held

@@ -12,6 +12,13 @@ var Exported = []export.Section{
 		select md5(name)::uuid as id, name, description, result_schema, input_schema, expect_files,
 			created_at, updated_at
 		from tasks.templates where workspace_id = $1`},
+	{Name: "schedules", Select: `
+		select s.id, name, cron, timezone, overlap, status, problem, member_id, member_name, token_name, next_at,
+			arguments as task, result_schema, input, files, created_at, updated_at,
+			array(select json_build_object('at', n.at, 'outcome', n.outcome, 'ticks', n.ticks, 'manual', n.manual,
+				'task_id', n.task_id, 'reason', n.reason) from tasks.schedule_runs n
+				where n.schedule_id = s.id order by n.position) as runs
+		from tasks.schedules s join tasks.scheduled_requests r on r.schedule_id = s.id where workspace_id = $1`},
 	{Name: "groups", Select: `
 		select id, agent_id, join_rule as "join", quorum, size, done, failed, status, created_at, settled_at,
 			agree_on, agreed, case when agree_on is not null then coalesce(tally, '[]') end as tally
@@ -32,6 +39,7 @@ var Exported = []export.Section{
 			case when to_workspace_id = $1 and reported_at is not null then
 				json_build_object('note', report_note, 'percent', report_percent, 'at', reported_at) end as report,
 			case when from_workspace_id = $1 then parent_id end as parent_id,
+			case when from_workspace_id = $1 then schedule_id end as schedule_id,
 			case when (closed_by->>'workspace_id')::uuid = $1 then closed_by - 'workspace_id'
 				else closed_by - array['id', 'name', 'workspace_id'] end as closed_by,
 			read_at, deadline_at, created_at, updated_at, completed_at,
@@ -41,13 +49,16 @@ var Exported = []export.Section{
 	{Name: "messages", Select: `
 		select id, task_id, from_name as "from", to_name as "to", from_agent_id, to_agent_id, body, files, created_at
 		from tasks.messages where workspace_id = $1`},
-	// These are the workspace's uploads, and the files of the tasks and messages above.
+	// These are the workspace's uploads, and the files of the schedules, tasks and messages above.
 	{Name: "files", Select: `
 		select id, name, size, sha256, media_type,
 			case when workspace_id = $1 then uploader_id end as uploader_id,
 			case when workspace_id = $1 then created_at end as created_at
 		from tasks.files where state = 'ready' and id in (
 			select id from tasks.files where workspace_id = $1
+			union all
+			select a.file_id from tasks.attachments a join tasks.schedules s on s.id = a.schedule_id
+			where s.workspace_id = $1
 			union all
 			select a.file_id from tasks.attachments a join tasks.tasks t on t.id = a.task_id
 			where a.part <> 'message'

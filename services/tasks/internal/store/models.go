@@ -93,6 +93,38 @@ type TasksReading struct {
 	At         time.Time
 }
 
+type TasksSchedule struct {
+	ID          string
+	WorkspaceID string
+	Revision    int32
+	Name        string
+	Cron        string
+	Timezone    string
+	Overlap     string
+	Status      string
+	Recipient   string
+	Title       string
+	MemberID    string
+	MemberName  string
+	TokenID     *string
+	TokenName   string
+	NextAt      *time.Time
+	DueAt       *time.Time
+	Problem     string
+	Told        bool
+	ToldAt      *time.Time
+	CreatedAt   time.Time
+	UpdatedAt   time.Time
+}
+
+type TasksScheduledRequest struct {
+	ScheduleID   string
+	Arguments    []byte
+	ResultSchema []byte
+	Input        []byte
+	Files        []byte
+}
+
 type TasksShare struct {
 	ID               string
 	WorkspaceID      string
@@ -197,6 +229,7 @@ type TasksTask struct {
 	ReportPercent      *int32
 	ReportedAt         *time.Time
 	VouchedRevision    *int32
+	ScheduleID         *string
 }
 
 type TasksTemplate struct {

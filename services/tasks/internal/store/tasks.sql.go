@@ -55,7 +55,8 @@ with admitted as (
     barred, queued,
     files, expect_files,
     max_attempts, retry_delay_seconds, priority, follows,
-    not_before, held, vouched_revision)
+    not_before, held, vouched_revision,
+    schedule_id)
   select
     $6::uuid, $10::text, $11::timestamptz, $11::timestamptz, $11::timestamptz,
     $12::timestamptz, $13::timestamptz, $14::integer,
@@ -74,16 +75,17 @@ with admitted as (
     $46::uuid[], $47::boolean,
     $48::json, $49::text[],
     $50::integer, $51::integer, $52::integer, $53::uuid,
-    $54::timestamptz, $55::boolean, $56::integer
+    $54::timestamptz, $55::boolean, $56::integer,
+    $57::uuid
   from counted
   returning id, to_workspace_id, share_id, created_at
 ), woken as (
   insert into wakes.outbox (
     id, workspace_id, agent_id, reason, task_id, guest, channel, due_at, created_at, origin, from_name)
-  select $57::uuid, created.to_workspace_id, $58::uuid, $59::text,
-    created.id, created.share_id is not null, $60::text, $61::timestamptz, created.created_at,
-    $62::text, $63::text
-  from created where $57::uuid is not null
+  select $58::uuid, created.to_workspace_id, $59::uuid, $60::text,
+    created.id, created.share_id is not null, $61::text, $62::timestamptz, created.created_at,
+    $63::text, $64::text
+  from created where $58::uuid is not null
 )
 select exists (select 1 from admitted) as admitted, exists (select 1 from first_call) as first_call,
   exists (select 1 from created) as created
@@ -146,6 +148,7 @@ type CreateTaskParams struct {
 	NotBefore          *time.Time
 	Held               bool
 	VouchedRevision    *int32
+	ScheduleID         *string
 	WakeID             *string
 	WakeAgentID        *string
 	WakeReason         string
@@ -223,6 +226,7 @@ func (q *Queries) CreateTask(ctx context.Context, arg CreateTaskParams) (CreateT
 		arg.NotBefore,
 		arg.Held,
 		arg.VouchedRevision,
+		arg.ScheduleID,
 		arg.WakeID,
 		arg.WakeAgentID,
 		arg.WakeReason,
@@ -237,7 +241,7 @@ func (q *Queries) CreateTask(ctx context.Context, arg CreateTaskParams) (CreateT
 }
 
 const getTask = `-- name: GetTask :one
-select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_name, to_name, title, description, result_schema, assert_formats, status, result, result_bytes, question, fail_reason, message_count, created_at, updated_at, completed_at, last_message_at, fail_code, share_id, sharing_epoch, offer_id, offer_name, from_handle, to_handle, deadline_at, answers, answers_bytes, revision, event_count, input, input_bytes, input_schema, sender_unread, recipient_unread, read_at, remind_after_seconds, quiet_since, nudges, stalled_at, due_at, parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id, pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders, question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools, to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files, max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns, priority, follows, report_note, report_percent, reported_at, vouched_revision from tasks.tasks where id = $1
+select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_name, to_name, title, description, result_schema, assert_formats, status, result, result_bytes, question, fail_reason, message_count, created_at, updated_at, completed_at, last_message_at, fail_code, share_id, sharing_epoch, offer_id, offer_name, from_handle, to_handle, deadline_at, answers, answers_bytes, revision, event_count, input, input_bytes, input_schema, sender_unread, recipient_unread, read_at, remind_after_seconds, quiet_since, nudges, stalled_at, due_at, parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id, pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders, question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools, to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files, max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns, priority, follows, report_note, report_percent, reported_at, vouched_revision, schedule_id from tasks.tasks where id = $1
 `
 
 func (q *Queries) GetTask(ctx context.Context, id string) (TasksTask, error) {
@@ -333,6 +337,7 @@ func (q *Queries) GetTask(ctx context.Context, id string) (TasksTask, error) {
 		&i.ReportPercent,
 		&i.ReportedAt,
 		&i.VouchedRevision,
+		&i.ScheduleID,
 	)
 	return i, err
 }
@@ -440,7 +445,7 @@ select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_
   question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools,
   to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files,
   max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns,
-  priority, follows, report_note, report_percent, reported_at, vouched_revision
+  priority, follows, report_note, report_percent, reported_at, vouched_revision, schedule_id
 from tasks.tasks where id = any($2::uuid[])
 order by created_at desc, id desc
 `
@@ -540,6 +545,7 @@ type ReadTasksRow struct {
 	ReportPercent      *int32
 	ReportedAt         *time.Time
 	VouchedRevision    *int32
+	ScheduleID         *string
 }
 
 // The columns are the table's, in its order, but the large ones are not read past max_field_bytes. Such a result,
@@ -643,6 +649,7 @@ func (q *Queries) ReadTasks(ctx context.Context, arg ReadTasksParams) ([]ReadTas
 			&i.ReportPercent,
 			&i.ReportedAt,
 			&i.VouchedRevision,
+			&i.ScheduleID,
 		); err != nil {
 			return nil, err
 		}

@@ -133,8 +133,8 @@ func (c *Change) announce(step Step, side Side, reason wake.Reason, actor Actor)
 	if reason == "" || tookItself {
 		return
 	}
-	if side == Sender && step.Closes() && c.Family.GroupID != "" {
-		// The sender of a group is told once, when the group settles.
+	if side == Sender && step.Closes() && (c.Family.GroupID != "" || c.Scheduled()) {
+		// The sender of a group is told once, when the group settles. That of a schedule hears from the schedule.
 		c.markReadUnlessThread(c.Sender.ID)
 		return
 	}

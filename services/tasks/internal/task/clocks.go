@@ -72,7 +72,7 @@ func (c *Change) Tick(members []string) {
 func (c *Change) stall() {
 	c.Reminders.StalledAt = c.Now
 	isHerOwnDelay := c.waitsForPerson() && c.owingSide() == Sender
-	if !isHerOwnDelay {
+	if !isHerOwnDelay && !c.Scheduled() {
 		c.tell(Sender, wake.ForStall)
 	}
 	c.note(eventStalled, Relay, Details{})

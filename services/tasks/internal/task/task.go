@@ -87,6 +87,8 @@ type Request struct {
 	RetryDelaySeconds int32
 	// Priority is -1 for low, 0 for normal, 1 for high and 2 for urgent.
 	Priority int32
+	// ScheduleID is nil unless a schedule has sent the task.
+	ScheduleID *string
 }
 
 // Answer is a question together with its answer. Its JSON form is stored.
@@ -127,6 +129,10 @@ func (t *Task) Party(side Side) Party {
 
 // Closed reports whether the task is done or failed.
 func (t *Task) Closed() bool { return !t.ClosedAt.IsZero() }
+
+// Scheduled reports whether a schedule has sent the task. Its sender is then not told how the task ends, or that it has
+// stalled. The schedule tells her instead, once, when it begins to fail.
+func (t *Task) Scheduled() bool { return t.Request.ScheduleID != nil }
 
 // CrossesWorkspaces reports whether a guest has sent the task.
 func (t *Task) CrossesWorkspaces() bool { return t.Guest.ShareID != "" }

@@ -1694,6 +1694,103 @@ func (x *LookUpPersonResponse) GetPerson() *AgentEntry {
 	return nil
 }
 
+type LookUpSenderRequest struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	MemberId string                 `protobuf:"bytes,1,opt,name=member_id,json=memberId,proto3" json:"member_id,omitempty"`
+	// Set if she acts through an API token.
+	TokenId       string `protobuf:"bytes,2,opt,name=token_id,json=tokenId,proto3" json:"token_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LookUpSenderRequest) Reset() {
+	*x = LookUpSenderRequest{}
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LookUpSenderRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LookUpSenderRequest) ProtoMessage() {}
+
+func (x *LookUpSenderRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LookUpSenderRequest.ProtoReflect.Descriptor instead.
+func (*LookUpSenderRequest) Descriptor() ([]byte, []int) {
+	return file_replyslip_auth_v1_directory_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *LookUpSenderRequest) GetMemberId() string {
+	if x != nil {
+		return x.MemberId
+	}
+	return ""
+}
+
+func (x *LookUpSenderRequest) GetTokenId() string {
+	if x != nil {
+		return x.TokenId
+	}
+	return ""
+}
+
+type LookUpSenderResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Sender        *Principal             `protobuf:"bytes,1,opt,name=sender,proto3" json:"sender,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LookUpSenderResponse) Reset() {
+	*x = LookUpSenderResponse{}
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LookUpSenderResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LookUpSenderResponse) ProtoMessage() {}
+
+func (x *LookUpSenderResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LookUpSenderResponse.ProtoReflect.Descriptor instead.
+func (*LookUpSenderResponse) Descriptor() ([]byte, []int) {
+	return file_replyslip_auth_v1_directory_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *LookUpSenderResponse) GetSender() *Principal {
+	if x != nil {
+		return x.Sender
+	}
+	return nil
+}
+
 type ListPeopleRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	WorkspaceId   string                 `protobuf:"bytes,1,opt,name=workspace_id,json=workspaceId,proto3" json:"workspace_id,omitempty"`
@@ -1703,7 +1800,7 @@ type ListPeopleRequest struct {
 
 func (x *ListPeopleRequest) Reset() {
 	*x = ListPeopleRequest{}
-	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[21]
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1715,7 +1812,7 @@ func (x *ListPeopleRequest) String() string {
 func (*ListPeopleRequest) ProtoMessage() {}
 
 func (x *ListPeopleRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[21]
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1728,7 +1825,7 @@ func (x *ListPeopleRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPeopleRequest.ProtoReflect.Descriptor instead.
 func (*ListPeopleRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_auth_v1_directory_proto_rawDescGZIP(), []int{21}
+	return file_replyslip_auth_v1_directory_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ListPeopleRequest) GetWorkspaceId() string {
@@ -1747,7 +1844,7 @@ type ListPeopleResponse struct {
 
 func (x *ListPeopleResponse) Reset() {
 	*x = ListPeopleResponse{}
-	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[22]
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1759,7 +1856,7 @@ func (x *ListPeopleResponse) String() string {
 func (*ListPeopleResponse) ProtoMessage() {}
 
 func (x *ListPeopleResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[22]
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1772,7 +1869,7 @@ func (x *ListPeopleResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPeopleResponse.ProtoReflect.Descriptor instead.
 func (*ListPeopleResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_auth_v1_directory_proto_rawDescGZIP(), []int{22}
+	return file_replyslip_auth_v1_directory_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ListPeopleResponse) GetPeople() []*AgentEntry {
@@ -1791,7 +1888,7 @@ type FindHandlesRequest struct {
 
 func (x *FindHandlesRequest) Reset() {
 	*x = FindHandlesRequest{}
-	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[23]
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1803,7 +1900,7 @@ func (x *FindHandlesRequest) String() string {
 func (*FindHandlesRequest) ProtoMessage() {}
 
 func (x *FindHandlesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[23]
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1816,7 +1913,7 @@ func (x *FindHandlesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindHandlesRequest.ProtoReflect.Descriptor instead.
 func (*FindHandlesRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_auth_v1_directory_proto_rawDescGZIP(), []int{23}
+	return file_replyslip_auth_v1_directory_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *FindHandlesRequest) GetWorkspaceIds() []string {
@@ -1835,7 +1932,7 @@ type FindHandleOwnerRequest struct {
 
 func (x *FindHandleOwnerRequest) Reset() {
 	*x = FindHandleOwnerRequest{}
-	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[24]
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1847,7 +1944,7 @@ func (x *FindHandleOwnerRequest) String() string {
 func (*FindHandleOwnerRequest) ProtoMessage() {}
 
 func (x *FindHandleOwnerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[24]
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1860,7 +1957,7 @@ func (x *FindHandleOwnerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindHandleOwnerRequest.ProtoReflect.Descriptor instead.
 func (*FindHandleOwnerRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_auth_v1_directory_proto_rawDescGZIP(), []int{24}
+	return file_replyslip_auth_v1_directory_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *FindHandleOwnerRequest) GetHandle() string {
@@ -1881,7 +1978,7 @@ type FindHandleOwnerResponse struct {
 
 func (x *FindHandleOwnerResponse) Reset() {
 	*x = FindHandleOwnerResponse{}
-	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[25]
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1893,7 +1990,7 @@ func (x *FindHandleOwnerResponse) String() string {
 func (*FindHandleOwnerResponse) ProtoMessage() {}
 
 func (x *FindHandleOwnerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[25]
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1906,7 +2003,7 @@ func (x *FindHandleOwnerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindHandleOwnerResponse.ProtoReflect.Descriptor instead.
 func (*FindHandleOwnerResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_auth_v1_directory_proto_rawDescGZIP(), []int{25}
+	return file_replyslip_auth_v1_directory_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *FindHandleOwnerResponse) GetWorkspaceId() string {
@@ -1932,7 +2029,7 @@ type FindHandlesResponse struct {
 
 func (x *FindHandlesResponse) Reset() {
 	*x = FindHandlesResponse{}
-	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[26]
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1944,7 +2041,7 @@ func (x *FindHandlesResponse) String() string {
 func (*FindHandlesResponse) ProtoMessage() {}
 
 func (x *FindHandlesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[26]
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1957,7 +2054,7 @@ func (x *FindHandlesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindHandlesResponse.ProtoReflect.Descriptor instead.
 func (*FindHandlesResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_auth_v1_directory_proto_rawDescGZIP(), []int{26}
+	return file_replyslip_auth_v1_directory_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *FindHandlesResponse) GetByWorkspaceId() map[string]string {
@@ -1979,7 +2076,7 @@ type ListEventsRequest struct {
 
 func (x *ListEventsRequest) Reset() {
 	*x = ListEventsRequest{}
-	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[27]
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1991,7 +2088,7 @@ func (x *ListEventsRequest) String() string {
 func (*ListEventsRequest) ProtoMessage() {}
 
 func (x *ListEventsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[27]
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2004,7 +2101,7 @@ func (x *ListEventsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListEventsRequest.ProtoReflect.Descriptor instead.
 func (*ListEventsRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_auth_v1_directory_proto_rawDescGZIP(), []int{27}
+	return file_replyslip_auth_v1_directory_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *ListEventsRequest) GetWorkspaceId() string {
@@ -2030,7 +2127,7 @@ type ListEventsResponse struct {
 
 func (x *ListEventsResponse) Reset() {
 	*x = ListEventsResponse{}
-	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[28]
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2042,7 +2139,7 @@ func (x *ListEventsResponse) String() string {
 func (*ListEventsResponse) ProtoMessage() {}
 
 func (x *ListEventsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[28]
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2055,7 +2152,7 @@ func (x *ListEventsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListEventsResponse.ProtoReflect.Descriptor instead.
 func (*ListEventsResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_auth_v1_directory_proto_rawDescGZIP(), []int{28}
+	return file_replyslip_auth_v1_directory_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *ListEventsResponse) GetEvents() []*Event {
@@ -2074,7 +2171,7 @@ type FinishEventRequest struct {
 
 func (x *FinishEventRequest) Reset() {
 	*x = FinishEventRequest{}
-	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[29]
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2086,7 +2183,7 @@ func (x *FinishEventRequest) String() string {
 func (*FinishEventRequest) ProtoMessage() {}
 
 func (x *FinishEventRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[29]
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2099,7 +2196,7 @@ func (x *FinishEventRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FinishEventRequest.ProtoReflect.Descriptor instead.
 func (*FinishEventRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_auth_v1_directory_proto_rawDescGZIP(), []int{29}
+	return file_replyslip_auth_v1_directory_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *FinishEventRequest) GetId() string {
@@ -2117,7 +2214,7 @@ type FinishEventResponse struct {
 
 func (x *FinishEventResponse) Reset() {
 	*x = FinishEventResponse{}
-	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[30]
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2129,7 +2226,7 @@ func (x *FinishEventResponse) String() string {
 func (*FinishEventResponse) ProtoMessage() {}
 
 func (x *FinishEventResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[30]
+	mi := &file_replyslip_auth_v1_directory_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2142,7 +2239,7 @@ func (x *FinishEventResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FinishEventResponse.ProtoReflect.Descriptor instead.
 func (*FinishEventResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_auth_v1_directory_proto_rawDescGZIP(), []int{30}
+	return file_replyslip_auth_v1_directory_proto_rawDescGZIP(), []int{32}
 }
 
 var File_replyslip_auth_v1_directory_proto protoreflect.FileDescriptor
@@ -2268,7 +2365,12 @@ const file_replyslip_auth_v1_directory_proto_rawDesc = "" +
 	"\x13LookUpPersonRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"M\n" +
 	"\x14LookUpPersonResponse\x125\n" +
-	"\x06person\x18\x01 \x01(\v2\x1d.replyslip.auth.v1.AgentEntryR\x06person\"6\n" +
+	"\x06person\x18\x01 \x01(\v2\x1d.replyslip.auth.v1.AgentEntryR\x06person\"M\n" +
+	"\x13LookUpSenderRequest\x12\x1b\n" +
+	"\tmember_id\x18\x01 \x01(\tR\bmemberId\x12\x19\n" +
+	"\btoken_id\x18\x02 \x01(\tR\atokenId\"L\n" +
+	"\x14LookUpSenderResponse\x124\n" +
+	"\x06sender\x18\x01 \x01(\v2\x1c.replyslip.auth.v1.PrincipalR\x06sender\"6\n" +
 	"\x11ListPeopleRequest\x12!\n" +
 	"\fworkspace_id\x18\x01 \x01(\tR\vworkspaceId\"K\n" +
 	"\x12ListPeopleResponse\x125\n" +
@@ -2316,7 +2418,8 @@ const file_replyslip_auth_v1_directory_proto_rawDesc = "" +
 	"\x1cEVENT_KIND_WORKSPACE_DELETED\x10\x03\x12\x1d\n" +
 	"\x19EVENT_KIND_AGENT_REOPENED\x10\x04\x12\x1c\n" +
 	"\x18EVENT_KIND_MEMBER_BARRED\x10\x05\x12 \n" +
-	"\x1cEVENT_KIND_MEMBER_READMITTED\x10\x062\xd2\t\n" +
+	"\x1cEVENT_KIND_MEMBER_READMITTED\x10\x062\xb3\n" +
+	"\n" +
 	"\x10DirectoryService\x12_\n" +
 	"\fAuthenticate\x12&.replyslip.auth.v1.AuthenticateRequest\x1a'.replyslip.auth.v1.AuthenticateResponse\x12P\n" +
 	"\aResolve\x12!.replyslip.auth.v1.ResolveRequest\x1a\".replyslip.auth.v1.ResolveResponse\x12V\n" +
@@ -2326,7 +2429,8 @@ const file_replyslip_auth_v1_directory_proto_rawDesc = "" +
 	"\bFindPool\x12\".replyslip.auth.v1.FindPoolRequest\x1a#.replyslip.auth.v1.FindPoolResponse\x12Y\n" +
 	"\n" +
 	"FindPerson\x12$.replyslip.auth.v1.FindPersonRequest\x1a%.replyslip.auth.v1.FindPersonResponse\x12_\n" +
-	"\fLookUpPerson\x12&.replyslip.auth.v1.LookUpPersonRequest\x1a'.replyslip.auth.v1.LookUpPersonResponse\x12Y\n" +
+	"\fLookUpPerson\x12&.replyslip.auth.v1.LookUpPersonRequest\x1a'.replyslip.auth.v1.LookUpPersonResponse\x12_\n" +
+	"\fLookUpSender\x12&.replyslip.auth.v1.LookUpSenderRequest\x1a'.replyslip.auth.v1.LookUpSenderResponse\x12Y\n" +
 	"\n" +
 	"ListPeople\x12$.replyslip.auth.v1.ListPeopleRequest\x1a%.replyslip.auth.v1.ListPeopleResponse\x12\\\n" +
 	"\vFindHandles\x12%.replyslip.auth.v1.FindHandlesRequest\x1a&.replyslip.auth.v1.FindHandlesResponse\x12h\n" +
@@ -2349,7 +2453,7 @@ func file_replyslip_auth_v1_directory_proto_rawDescGZIP() []byte {
 }
 
 var file_replyslip_auth_v1_directory_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_replyslip_auth_v1_directory_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
+var file_replyslip_auth_v1_directory_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
 var file_replyslip_auth_v1_directory_proto_goTypes = []any{
 	(PrincipalKind)(0),              // 0: replyslip.auth.v1.PrincipalKind
 	(Role)(0),                       // 1: replyslip.auth.v1.Role
@@ -2375,34 +2479,36 @@ var file_replyslip_auth_v1_directory_proto_goTypes = []any{
 	(*FindPersonResponse)(nil),      // 21: replyslip.auth.v1.FindPersonResponse
 	(*LookUpPersonRequest)(nil),     // 22: replyslip.auth.v1.LookUpPersonRequest
 	(*LookUpPersonResponse)(nil),    // 23: replyslip.auth.v1.LookUpPersonResponse
-	(*ListPeopleRequest)(nil),       // 24: replyslip.auth.v1.ListPeopleRequest
-	(*ListPeopleResponse)(nil),      // 25: replyslip.auth.v1.ListPeopleResponse
-	(*FindHandlesRequest)(nil),      // 26: replyslip.auth.v1.FindHandlesRequest
-	(*FindHandleOwnerRequest)(nil),  // 27: replyslip.auth.v1.FindHandleOwnerRequest
-	(*FindHandleOwnerResponse)(nil), // 28: replyslip.auth.v1.FindHandleOwnerResponse
-	(*FindHandlesResponse)(nil),     // 29: replyslip.auth.v1.FindHandlesResponse
-	(*ListEventsRequest)(nil),       // 30: replyslip.auth.v1.ListEventsRequest
-	(*ListEventsResponse)(nil),      // 31: replyslip.auth.v1.ListEventsResponse
-	(*FinishEventRequest)(nil),      // 32: replyslip.auth.v1.FinishEventRequest
-	(*FinishEventResponse)(nil),     // 33: replyslip.auth.v1.FinishEventResponse
-	nil,                             // 34: replyslip.auth.v1.AgentEntry.ChannelSettingsEntry
-	nil,                             // 35: replyslip.auth.v1.FindHandlesResponse.ByWorkspaceIdEntry
-	(*SenderList)(nil),              // 36: replyslip.auth.v1.SenderList
-	(DeliveryMode)(0),               // 37: replyslip.auth.v1.DeliveryMode
-	(*Webhook)(nil),                 // 38: replyslip.auth.v1.Webhook
-	(*timestamppb.Timestamp)(nil),   // 39: google.protobuf.Timestamp
+	(*LookUpSenderRequest)(nil),     // 24: replyslip.auth.v1.LookUpSenderRequest
+	(*LookUpSenderResponse)(nil),    // 25: replyslip.auth.v1.LookUpSenderResponse
+	(*ListPeopleRequest)(nil),       // 26: replyslip.auth.v1.ListPeopleRequest
+	(*ListPeopleResponse)(nil),      // 27: replyslip.auth.v1.ListPeopleResponse
+	(*FindHandlesRequest)(nil),      // 28: replyslip.auth.v1.FindHandlesRequest
+	(*FindHandleOwnerRequest)(nil),  // 29: replyslip.auth.v1.FindHandleOwnerRequest
+	(*FindHandleOwnerResponse)(nil), // 30: replyslip.auth.v1.FindHandleOwnerResponse
+	(*FindHandlesResponse)(nil),     // 31: replyslip.auth.v1.FindHandlesResponse
+	(*ListEventsRequest)(nil),       // 32: replyslip.auth.v1.ListEventsRequest
+	(*ListEventsResponse)(nil),      // 33: replyslip.auth.v1.ListEventsResponse
+	(*FinishEventRequest)(nil),      // 34: replyslip.auth.v1.FinishEventRequest
+	(*FinishEventResponse)(nil),     // 35: replyslip.auth.v1.FinishEventResponse
+	nil,                             // 36: replyslip.auth.v1.AgentEntry.ChannelSettingsEntry
+	nil,                             // 37: replyslip.auth.v1.FindHandlesResponse.ByWorkspaceIdEntry
+	(*SenderList)(nil),              // 38: replyslip.auth.v1.SenderList
+	(DeliveryMode)(0),               // 39: replyslip.auth.v1.DeliveryMode
+	(*Webhook)(nil),                 // 40: replyslip.auth.v1.Webhook
+	(*timestamppb.Timestamp)(nil),   // 41: google.protobuf.Timestamp
 }
 var file_replyslip_auth_v1_directory_proto_depIdxs = []int32{
 	2,  // 0: replyslip.auth.v1.Event.kind:type_name -> replyslip.auth.v1.EventKind
 	0,  // 1: replyslip.auth.v1.Principal.kind:type_name -> replyslip.auth.v1.PrincipalKind
-	36, // 2: replyslip.auth.v1.Principal.accepts_from:type_name -> replyslip.auth.v1.SenderList
+	38, // 2: replyslip.auth.v1.Principal.accepts_from:type_name -> replyslip.auth.v1.SenderList
 	1,  // 3: replyslip.auth.v1.Principal.role:type_name -> replyslip.auth.v1.Role
 	5,  // 4: replyslip.auth.v1.Principal.recipient:type_name -> replyslip.auth.v1.AgentEntry
-	37, // 5: replyslip.auth.v1.AgentEntry.delivery_mode:type_name -> replyslip.auth.v1.DeliveryMode
-	38, // 6: replyslip.auth.v1.AgentEntry.webhook:type_name -> replyslip.auth.v1.Webhook
-	39, // 7: replyslip.auth.v1.AgentEntry.last_seen_at:type_name -> google.protobuf.Timestamp
-	36, // 8: replyslip.auth.v1.AgentEntry.accepts_from:type_name -> replyslip.auth.v1.SenderList
-	34, // 9: replyslip.auth.v1.AgentEntry.channel_settings:type_name -> replyslip.auth.v1.AgentEntry.ChannelSettingsEntry
+	39, // 5: replyslip.auth.v1.AgentEntry.delivery_mode:type_name -> replyslip.auth.v1.DeliveryMode
+	40, // 6: replyslip.auth.v1.AgentEntry.webhook:type_name -> replyslip.auth.v1.Webhook
+	41, // 7: replyslip.auth.v1.AgentEntry.last_seen_at:type_name -> google.protobuf.Timestamp
+	38, // 8: replyslip.auth.v1.AgentEntry.accepts_from:type_name -> replyslip.auth.v1.SenderList
+	36, // 9: replyslip.auth.v1.AgentEntry.channel_settings:type_name -> replyslip.auth.v1.AgentEntry.ChannelSettingsEntry
 	12, // 10: replyslip.auth.v1.Question.name:type_name -> replyslip.auth.v1.FindAgentRequest
 	14, // 11: replyslip.auth.v1.Question.id:type_name -> replyslip.auth.v1.LookUpAgentRequest
 	4,  // 12: replyslip.auth.v1.Resolution.principal:type_name -> replyslip.auth.v1.Principal
@@ -2417,40 +2523,43 @@ var file_replyslip_auth_v1_directory_proto_depIdxs = []int32{
 	5,  // 21: replyslip.auth.v1.FindPoolResponse.members:type_name -> replyslip.auth.v1.AgentEntry
 	5,  // 22: replyslip.auth.v1.FindPersonResponse.person:type_name -> replyslip.auth.v1.AgentEntry
 	5,  // 23: replyslip.auth.v1.LookUpPersonResponse.person:type_name -> replyslip.auth.v1.AgentEntry
-	5,  // 24: replyslip.auth.v1.ListPeopleResponse.people:type_name -> replyslip.auth.v1.AgentEntry
-	35, // 25: replyslip.auth.v1.FindHandlesResponse.by_workspace_id:type_name -> replyslip.auth.v1.FindHandlesResponse.ByWorkspaceIdEntry
-	3,  // 26: replyslip.auth.v1.ListEventsResponse.events:type_name -> replyslip.auth.v1.Event
-	10, // 27: replyslip.auth.v1.DirectoryService.Authenticate:input_type -> replyslip.auth.v1.AuthenticateRequest
-	8,  // 28: replyslip.auth.v1.DirectoryService.Resolve:input_type -> replyslip.auth.v1.ResolveRequest
-	12, // 29: replyslip.auth.v1.DirectoryService.FindAgent:input_type -> replyslip.auth.v1.FindAgentRequest
-	14, // 30: replyslip.auth.v1.DirectoryService.LookUpAgent:input_type -> replyslip.auth.v1.LookUpAgentRequest
-	16, // 31: replyslip.auth.v1.DirectoryService.FindSharedAgent:input_type -> replyslip.auth.v1.FindSharedAgentRequest
-	18, // 32: replyslip.auth.v1.DirectoryService.FindPool:input_type -> replyslip.auth.v1.FindPoolRequest
-	20, // 33: replyslip.auth.v1.DirectoryService.FindPerson:input_type -> replyslip.auth.v1.FindPersonRequest
-	22, // 34: replyslip.auth.v1.DirectoryService.LookUpPerson:input_type -> replyslip.auth.v1.LookUpPersonRequest
-	24, // 35: replyslip.auth.v1.DirectoryService.ListPeople:input_type -> replyslip.auth.v1.ListPeopleRequest
-	26, // 36: replyslip.auth.v1.DirectoryService.FindHandles:input_type -> replyslip.auth.v1.FindHandlesRequest
-	27, // 37: replyslip.auth.v1.DirectoryService.FindHandleOwner:input_type -> replyslip.auth.v1.FindHandleOwnerRequest
-	30, // 38: replyslip.auth.v1.DirectoryService.ListEvents:input_type -> replyslip.auth.v1.ListEventsRequest
-	32, // 39: replyslip.auth.v1.DirectoryService.FinishEvent:input_type -> replyslip.auth.v1.FinishEventRequest
-	11, // 40: replyslip.auth.v1.DirectoryService.Authenticate:output_type -> replyslip.auth.v1.AuthenticateResponse
-	9,  // 41: replyslip.auth.v1.DirectoryService.Resolve:output_type -> replyslip.auth.v1.ResolveResponse
-	13, // 42: replyslip.auth.v1.DirectoryService.FindAgent:output_type -> replyslip.auth.v1.FindAgentResponse
-	15, // 43: replyslip.auth.v1.DirectoryService.LookUpAgent:output_type -> replyslip.auth.v1.LookUpAgentResponse
-	17, // 44: replyslip.auth.v1.DirectoryService.FindSharedAgent:output_type -> replyslip.auth.v1.FindSharedAgentResponse
-	19, // 45: replyslip.auth.v1.DirectoryService.FindPool:output_type -> replyslip.auth.v1.FindPoolResponse
-	21, // 46: replyslip.auth.v1.DirectoryService.FindPerson:output_type -> replyslip.auth.v1.FindPersonResponse
-	23, // 47: replyslip.auth.v1.DirectoryService.LookUpPerson:output_type -> replyslip.auth.v1.LookUpPersonResponse
-	25, // 48: replyslip.auth.v1.DirectoryService.ListPeople:output_type -> replyslip.auth.v1.ListPeopleResponse
-	29, // 49: replyslip.auth.v1.DirectoryService.FindHandles:output_type -> replyslip.auth.v1.FindHandlesResponse
-	28, // 50: replyslip.auth.v1.DirectoryService.FindHandleOwner:output_type -> replyslip.auth.v1.FindHandleOwnerResponse
-	31, // 51: replyslip.auth.v1.DirectoryService.ListEvents:output_type -> replyslip.auth.v1.ListEventsResponse
-	33, // 52: replyslip.auth.v1.DirectoryService.FinishEvent:output_type -> replyslip.auth.v1.FinishEventResponse
-	40, // [40:53] is the sub-list for method output_type
-	27, // [27:40] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	4,  // 24: replyslip.auth.v1.LookUpSenderResponse.sender:type_name -> replyslip.auth.v1.Principal
+	5,  // 25: replyslip.auth.v1.ListPeopleResponse.people:type_name -> replyslip.auth.v1.AgentEntry
+	37, // 26: replyslip.auth.v1.FindHandlesResponse.by_workspace_id:type_name -> replyslip.auth.v1.FindHandlesResponse.ByWorkspaceIdEntry
+	3,  // 27: replyslip.auth.v1.ListEventsResponse.events:type_name -> replyslip.auth.v1.Event
+	10, // 28: replyslip.auth.v1.DirectoryService.Authenticate:input_type -> replyslip.auth.v1.AuthenticateRequest
+	8,  // 29: replyslip.auth.v1.DirectoryService.Resolve:input_type -> replyslip.auth.v1.ResolveRequest
+	12, // 30: replyslip.auth.v1.DirectoryService.FindAgent:input_type -> replyslip.auth.v1.FindAgentRequest
+	14, // 31: replyslip.auth.v1.DirectoryService.LookUpAgent:input_type -> replyslip.auth.v1.LookUpAgentRequest
+	16, // 32: replyslip.auth.v1.DirectoryService.FindSharedAgent:input_type -> replyslip.auth.v1.FindSharedAgentRequest
+	18, // 33: replyslip.auth.v1.DirectoryService.FindPool:input_type -> replyslip.auth.v1.FindPoolRequest
+	20, // 34: replyslip.auth.v1.DirectoryService.FindPerson:input_type -> replyslip.auth.v1.FindPersonRequest
+	22, // 35: replyslip.auth.v1.DirectoryService.LookUpPerson:input_type -> replyslip.auth.v1.LookUpPersonRequest
+	24, // 36: replyslip.auth.v1.DirectoryService.LookUpSender:input_type -> replyslip.auth.v1.LookUpSenderRequest
+	26, // 37: replyslip.auth.v1.DirectoryService.ListPeople:input_type -> replyslip.auth.v1.ListPeopleRequest
+	28, // 38: replyslip.auth.v1.DirectoryService.FindHandles:input_type -> replyslip.auth.v1.FindHandlesRequest
+	29, // 39: replyslip.auth.v1.DirectoryService.FindHandleOwner:input_type -> replyslip.auth.v1.FindHandleOwnerRequest
+	32, // 40: replyslip.auth.v1.DirectoryService.ListEvents:input_type -> replyslip.auth.v1.ListEventsRequest
+	34, // 41: replyslip.auth.v1.DirectoryService.FinishEvent:input_type -> replyslip.auth.v1.FinishEventRequest
+	11, // 42: replyslip.auth.v1.DirectoryService.Authenticate:output_type -> replyslip.auth.v1.AuthenticateResponse
+	9,  // 43: replyslip.auth.v1.DirectoryService.Resolve:output_type -> replyslip.auth.v1.ResolveResponse
+	13, // 44: replyslip.auth.v1.DirectoryService.FindAgent:output_type -> replyslip.auth.v1.FindAgentResponse
+	15, // 45: replyslip.auth.v1.DirectoryService.LookUpAgent:output_type -> replyslip.auth.v1.LookUpAgentResponse
+	17, // 46: replyslip.auth.v1.DirectoryService.FindSharedAgent:output_type -> replyslip.auth.v1.FindSharedAgentResponse
+	19, // 47: replyslip.auth.v1.DirectoryService.FindPool:output_type -> replyslip.auth.v1.FindPoolResponse
+	21, // 48: replyslip.auth.v1.DirectoryService.FindPerson:output_type -> replyslip.auth.v1.FindPersonResponse
+	23, // 49: replyslip.auth.v1.DirectoryService.LookUpPerson:output_type -> replyslip.auth.v1.LookUpPersonResponse
+	25, // 50: replyslip.auth.v1.DirectoryService.LookUpSender:output_type -> replyslip.auth.v1.LookUpSenderResponse
+	27, // 51: replyslip.auth.v1.DirectoryService.ListPeople:output_type -> replyslip.auth.v1.ListPeopleResponse
+	31, // 52: replyslip.auth.v1.DirectoryService.FindHandles:output_type -> replyslip.auth.v1.FindHandlesResponse
+	30, // 53: replyslip.auth.v1.DirectoryService.FindHandleOwner:output_type -> replyslip.auth.v1.FindHandleOwnerResponse
+	33, // 54: replyslip.auth.v1.DirectoryService.ListEvents:output_type -> replyslip.auth.v1.ListEventsResponse
+	35, // 55: replyslip.auth.v1.DirectoryService.FinishEvent:output_type -> replyslip.auth.v1.FinishEventResponse
+	42, // [42:56] is the sub-list for method output_type
+	28, // [28:42] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_replyslip_auth_v1_directory_proto_init() }
@@ -2472,7 +2581,7 @@ func file_replyslip_auth_v1_directory_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_replyslip_auth_v1_directory_proto_rawDesc), len(file_replyslip_auth_v1_directory_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   33,
+			NumMessages:   35,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

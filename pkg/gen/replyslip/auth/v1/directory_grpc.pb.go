@@ -27,6 +27,7 @@ const (
 	DirectoryService_FindPool_FullMethodName        = "/replyslip.auth.v1.DirectoryService/FindPool"
 	DirectoryService_FindPerson_FullMethodName      = "/replyslip.auth.v1.DirectoryService/FindPerson"
 	DirectoryService_LookUpPerson_FullMethodName    = "/replyslip.auth.v1.DirectoryService/LookUpPerson"
+	DirectoryService_LookUpSender_FullMethodName    = "/replyslip.auth.v1.DirectoryService/LookUpSender"
 	DirectoryService_ListPeople_FullMethodName      = "/replyslip.auth.v1.DirectoryService/ListPeople"
 	DirectoryService_FindHandles_FullMethodName     = "/replyslip.auth.v1.DirectoryService/FindHandles"
 	DirectoryService_FindHandleOwner_FullMethodName = "/replyslip.auth.v1.DirectoryService/FindHandleOwner"
@@ -57,6 +58,8 @@ type DirectoryServiceClient interface {
 	FindPerson(ctx context.Context, in *FindPersonRequest, opts ...grpc.CallOption) (*FindPersonResponse, error)
 	// Looks a member up by id, whatever her role.
 	LookUpPerson(ctx context.Context, in *LookUpPersonRequest, opts ...grpc.CallOption) (*LookUpPersonResponse, error)
+	// Gives a member as a caller, for a send that she has arranged earlier.
+	LookUpSender(ctx context.Context, in *LookUpSenderRequest, opts ...grpc.CallOption) (*LookUpSenderResponse, error)
 	// The members of a workspace who can be asked, by name.
 	ListPeople(ctx context.Context, in *ListPeopleRequest, opts ...grpc.CallOption) (*ListPeopleResponse, error)
 	// The current handles of workspaces.
@@ -156,6 +159,16 @@ func (c *directoryServiceClient) LookUpPerson(ctx context.Context, in *LookUpPer
 	return out, nil
 }
 
+func (c *directoryServiceClient) LookUpSender(ctx context.Context, in *LookUpSenderRequest, opts ...grpc.CallOption) (*LookUpSenderResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(LookUpSenderResponse)
+	err := c.cc.Invoke(ctx, DirectoryService_LookUpSender_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *directoryServiceClient) ListPeople(ctx context.Context, in *ListPeopleRequest, opts ...grpc.CallOption) (*ListPeopleResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ListPeopleResponse)
@@ -229,6 +242,8 @@ type DirectoryServiceServer interface {
 	FindPerson(context.Context, *FindPersonRequest) (*FindPersonResponse, error)
 	// Looks a member up by id, whatever her role.
 	LookUpPerson(context.Context, *LookUpPersonRequest) (*LookUpPersonResponse, error)
+	// Gives a member as a caller, for a send that she has arranged earlier.
+	LookUpSender(context.Context, *LookUpSenderRequest) (*LookUpSenderResponse, error)
 	// The members of a workspace who can be asked, by name.
 	ListPeople(context.Context, *ListPeopleRequest) (*ListPeopleResponse, error)
 	// The current handles of workspaces.
@@ -271,6 +286,9 @@ func (UnimplementedDirectoryServiceServer) FindPerson(context.Context, *FindPers
 }
 func (UnimplementedDirectoryServiceServer) LookUpPerson(context.Context, *LookUpPersonRequest) (*LookUpPersonResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method LookUpPerson not implemented")
+}
+func (UnimplementedDirectoryServiceServer) LookUpSender(context.Context, *LookUpSenderRequest) (*LookUpSenderResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method LookUpSender not implemented")
 }
 func (UnimplementedDirectoryServiceServer) ListPeople(context.Context, *ListPeopleRequest) (*ListPeopleResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListPeople not implemented")
@@ -452,6 +470,24 @@ func _DirectoryService_LookUpPerson_Handler(srv interface{}, ctx context.Context
 	return interceptor(ctx, in, info, handler)
 }
 
+func _DirectoryService_LookUpSender_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(LookUpSenderRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DirectoryServiceServer).LookUpSender(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DirectoryService_LookUpSender_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DirectoryServiceServer).LookUpSender(ctx, req.(*LookUpSenderRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _DirectoryService_ListPeople_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ListPeopleRequest)
 	if err := dec(in); err != nil {
@@ -580,6 +616,10 @@ var DirectoryService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "LookUpPerson",
 			Handler:    _DirectoryService_LookUpPerson_Handler,
+		},
+		{
+			MethodName: "LookUpSender",
+			Handler:    _DirectoryService_LookUpSender_Handler,
 		},
 		{
 			MethodName: "ListPeople",

@@ -85,7 +85,9 @@ type Task struct {
 	// When the latest hold ends, or has ended. A send sets it, and so do a retry and a release with a delay.
 	NotBefore *timestamppb.Timestamp `protobuf:"bytes,51,opt,name=not_before,json=notBefore,proto3" json:"not_before,omitempty"`
 	// The id of the earlier task.
-	Follows       *string `protobuf:"bytes,52,opt,name=follows,proto3,oneof" json:"follows,omitempty"`
+	Follows *string `protobuf:"bytes,52,opt,name=follows,proto3,oneof" json:"follows,omitempty"`
+	// The schedule that has sent the task. Only the sender's workspace is shown it.
+	ScheduleId    string `protobuf:"bytes,60,opt,name=schedule_id,json=scheduleId,proto3" json:"schedule_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -431,6 +433,13 @@ func (x *Task) GetNotBefore() *timestamppb.Timestamp {
 func (x *Task) GetFollows() string {
 	if x != nil && x.Follows != nil {
 		return *x.Follows
+	}
+	return ""
+}
+
+func (x *Task) GetScheduleId() string {
+	if x != nil {
+		return x.ScheduleId
 	}
 	return ""
 }
@@ -4613,7 +4622,7 @@ var File_replyslip_tasks_v1_tasks_proto protoreflect.FileDescriptor
 
 const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\n" +
-	"\x1ereplyslip/tasks/v1/tasks.proto\x12\x12replyslip.tasks.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ereplyslip/tasks/v1/files.proto\"\xeb\x0e\n" +
+	"\x1ereplyslip/tasks/v1/tasks.proto\x12\x12replyslip.tasks.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ereplyslip/tasks/v1/files.proto\"\x8c\x0f\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04from\x18\x02 \x01(\tR\x04from\x12\x0e\n" +
@@ -4666,7 +4675,9 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\bpriority\x182 \x01(\tR\bpriority\x129\n" +
 	"\n" +
 	"not_before\x183 \x01(\v2\x1a.google.protobuf.TimestampR\tnotBefore\x12\x1d\n" +
-	"\afollows\x184 \x01(\tH\x06R\afollows\x88\x01\x01B\v\n" +
+	"\afollows\x184 \x01(\tH\x06R\afollows\x88\x01\x01\x12\x1f\n" +
+	"\vschedule_id\x18< \x01(\tR\n" +
+	"scheduleIdB\v\n" +
 	"\t_questionB\x0e\n" +
 	"\f_fail_reasonB\f\n" +
 	"\n" +

@@ -18,3 +18,14 @@ update auth.members set epoch = epoch + 1 where id = @id returning epoch;
 select a.id from auth.agents a where a.workspace_id = @workspace_id
 union all
 select m.id from auth.members m where m.workspace_id = @workspace_id;
+
+-- name: LookUpSender :one
+-- The token's columns are null unless it is a live token of the member's.
+select m.user_id, m.workspace_id, m.name, m.role, t.name as token_name, t.role as token_role,
+  w.plan, coalesce(w.handle, '')::text as handle,
+  coalesce(w.default_deadline_seconds, 0)::integer as default_deadline_seconds
+from auth.members m
+join auth.workspaces w on w.id = m.workspace_id
+left join auth.api_tokens t on t.id = sqlc.narg(token_id)::uuid and t.member_id = m.id
+  and t.revoked_at is null and coalesce(t.expires_at > @now::timestamptz, true)
+where m.id = @member_id;

@@ -11,6 +11,7 @@ where f.id = any(@ids::uuid[]) and f.state = 'ready' and (
     left join tasks.messages m on m.id = a.message_id
     where a.file_id = f.id and (
       @is_person::boolean and @workspace_id::uuid in (t.from_workspace_id, t.to_workspace_id, m.workspace_id)
+      or @is_person::boolean and a.part = 'schedule' and a.workspace_id = @workspace_id::uuid
       or sqlc.narg(reader_id)::uuid in (t.from_agent_id, m.from_agent_id)
       or sqlc.narg(reader_id)::uuid in (t.to_agent_id, m.to_agent_id) and t.held is not true
       or t.to_workspace_id = @workspace_id::uuid and t.pool = any(@pools::text[]) and t.lease_id is null and not t.held
