@@ -12,6 +12,7 @@ func TestSendAndShowKnowAJobsArguments(t *testing.T) {
 	_, m, _, coder := twoAgentMachine(t)
 	earlier := m.run("send", "Coder", "Plan").exits(0).id()
 	m.run("send", "Coder", "Build", "--retry-delay", "5s").exits(1, "--retry-delay", "--max-attempts")
+	m.run("send", "Coder", "Build", "--max-attempts", "2", "--retry-delay", "0").exits(1, "above zero")
 	id := m.run("send", "Coder", "Build", "--max-attempts", "3", "--retry-delay", "1h", "--priority", " High",
 		"--follows", earlier).exits(0).id()
 	coder.Call("report_progress", JSON{"id": id, "note": "Linking", "percent": 40}).OK()

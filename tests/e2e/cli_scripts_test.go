@@ -145,7 +145,7 @@ func TestTheCommandsThatChangeAnAgent(t *testing.T) {
 	require.Equal(t, "Writes Go", described())
 	m.run("agent", "set", "Coder", "--template", "review", "--pool", "pool:crew", "--daily-send-cap", "5").
 		exits(0, "Writes Go", "Templates\n  review", "Pools\n  crew", "cap\n  5")
-	m.run("agent", "set", "Coder", "--template", "nope").exits(1, "it has review")
+	m.run("agent", "set", "Coder", "--template", "nope").exits(1, `--template names "nope"`)
 	cleared := m.run("agent", "set", "Coder", "--description", "", "--template", "", "--daily-send-cap", "None")
 	require.Equal(t, "Coder is changed.\n\nPools\n  crew\n", cleared.exits(0).stdout)
 

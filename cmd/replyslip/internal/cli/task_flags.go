@@ -144,10 +144,17 @@ func (f *taskFlags) applySchema(cmd *cobra.Command, task *api.CreateTaskInput, r
 
 // applyJob sets the retries, the priority and the task that this one follows.
 func (f *taskFlags) applyJob(cmd *cobra.Command, task *api.CreateTaskInput) error {
+	// The relay would take a zero for a flag that was left out.
 	if cmd.Flags().Changed("max-attempts") {
+		if f.maxAttempts < 1 {
+			return errors.New("--max-attempts must be at least 1")
+		}
 		task.MaxAttempts = &f.maxAttempts
 	}
 	if cmd.Flags().Changed("retry-delay") {
+		if f.retryDelay <= 0 {
+			return errors.New("--retry-delay must be above zero, such as 1s")
+		}
 		task.RetryDelaySeconds = wholeSeconds(f.retryDelay)
 	}
 	if cmd.Flags().Changed("priority") {

@@ -49,6 +49,8 @@ var advice = []struct {
 	{regexp.MustCompile(`Call get_agent_card to see (them|yours)\.`), "The tool get_agent_card lists them."},
 	{regexp.MustCompile(`Call get_agent_card, then send`), "Send"},
 	{regexp.MustCompile(`offers in offer\b`), "offers with --offer"},
+	{regexp.MustCompile(`^templates\.\d+ `), "templates "},
+	{regexp.MustCompile(`^(daily_send_cap must .*, or) null`), "$1 " + noCap},
 	{regexp.MustCompile(`\bcall again\b`), "try again"},
 	{regexp.MustCompile(`for a call with`), "for a command with"},
 	{regexp.MustCompile(`Repeat that call\b`), "Repeat that command"},
