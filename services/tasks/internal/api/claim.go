@@ -59,7 +59,7 @@ func checkRelease(check *input.Check, req *tasksv1.ClaimTaskRequest) time.Durati
 		check.Add("lease_id", "is required with release: the one that claim_task gave you")
 	}
 	if !req.GetRelease() && seconds > 0 {
-		check.Add("delay_seconds", "goes only with release")
+		check.Add("release", "must be true with delay_seconds")
 	}
 	return time.Duration(seconds) * time.Second
 }

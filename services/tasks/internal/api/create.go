@@ -137,14 +137,14 @@ func checkPriority(check *input.Check, name string) int32 {
 
 // checkRetries returns zeros for a task that is not retried.
 func checkRetries(check *input.Check, req *tasksv1.CreateTaskRequest) (maxAttempts, delaySeconds int32) {
+	seconds := check.Range("retry_delay_seconds", req.RetryDelaySeconds, 1, maxDelaySeconds, defaultRetrySeconds)
 	if req.MaxAttempts == nil {
 		if req.RetryDelaySeconds != nil {
-			check.Add("retry_delay_seconds", "needs max_attempts, without which a task is not retried")
+			check.Add("max_attempts", "is required with retry_delay_seconds; without it a task is not retried")
 		}
 		return 0, 0
 	}
 	attempts := check.Range("max_attempts", req.MaxAttempts, 1, task.MaxAttempts, 0)
-	seconds := check.Range("retry_delay_seconds", req.RetryDelaySeconds, 1, maxDelaySeconds, defaultRetrySeconds)
 	return int32(attempts), int32(seconds)
 }
 

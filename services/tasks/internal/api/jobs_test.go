@@ -46,7 +46,7 @@ func TestTheArgumentsOfAJobAreChecked(t *testing.T) {
 		more *tasksv1.CreateTaskRequest
 	}{
 		{"max_attempts", &tasksv1.CreateTaskRequest{MaxAttempts: new(int32(11))}},
-		{"retry_delay_seconds", &tasksv1.CreateTaskRequest{RetryDelaySeconds: new(int32(5))}},
+		{"max_attempts", &tasksv1.CreateTaskRequest{RetryDelaySeconds: new(int32(5))}},
 		{"not_before", &tasksv1.CreateTaskRequest{NotBefore: "tomorrow"}},
 		{"not_before", &tasksv1.CreateTaskRequest{NotBefore: in(31 * 24 * time.Hour)}},
 		{"not_before", &tasksv1.CreateTaskRequest{NotBefore: in(time.Minute), DeadlineSeconds: new(int32(60))}},
@@ -61,7 +61,7 @@ func TestTheArgumentsOfAJobAreChecked(t *testing.T) {
 	_, err := server.ClaimTask(ctx, &tasksv1.ClaimTaskRequest{Release: true})
 	require.Equal(t, []string{"lease_id"}, issuePaths(t, err))
 	_, err = server.ClaimTask(ctx, &tasksv1.ClaimTaskRequest{LeaseId: ids.New(), DelaySeconds: new(int32(5))})
-	require.Equal(t, []string{"delay_seconds"}, issuePaths(t, err))
+	require.Equal(t, []string{"release"}, issuePaths(t, err))
 }
 
 func TestARepeatOfAHeldSendMustHaveTheSameTime(t *testing.T) {
