@@ -4,14 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/replyslip-go/replyslip/pkg/exactjson"
 	"github.com/replyslip-go/replyslip/pkg/fault"
 	"github.com/replyslip-go/replyslip/pkg/plan"
-	"github.com/replyslip-go/replyslip/pkg/principal"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/edge"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/operation"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/view"
@@ -76,34 +74,13 @@ func wordForModel(refusal *fault.Error) any {
 	return worded
 }
 
-// whatWasSent names the mistake in a request that has no agent key as its bearer.
-func whatWasSent(r *http.Request) string {
-	credential := edge.Bearer(r)
-	switch {
-	case strings.HasPrefix(r.Header.Get("Authorization"), principal.AgentKeyMark):
-		return "The word Bearer is missing before the key."
-	case strings.HasPrefix(credential, principal.JoinCodeMark):
-		return "That is a join code, not an agent key."
-	case strings.HasPrefix(credential, principal.WatcherKeyMark):
-		return "That is a watcher key, not an agent key."
-	case strings.HasPrefix(credential, principal.TokenMark):
-		return "That is an API token, which works only under /api/v1. It is not an agent key."
-	case credential != "":
-		return "The bearer is not an agent key; if it is a variable, it was not expanded."
-	}
-	return "No agent key was sent."
-}
-
 // keyRefusal has the form of an OAuth error, which MCP clients know.
 type keyRefusal struct {
 	Error       string `json:"error"`
 	Description string `json:"error_description"`
 }
 
-func refuseKey(w http.ResponseWriter, problem string) {
-	description := problem + " Send the header Authorization: Bearer rsk_... " +
-		"To get a key, ask the workspace's owner for a join code (rjc_...) " +
-		"and register with it at POST /api/v1/agents/register."
-	w.Header().Set("WWW-Authenticate", fmt.Sprintf(`Bearer error="invalid_token", error_description=%q`, description))
-	edge.WriteJSON(w, http.StatusUnauthorized, keyRefusal{Error: "invalid_token", Description: description})
+func (e *endpoint) refuseKey(w http.ResponseWriter, r *http.Request) {
+	refusal := e.desk().ChallengeAgent(w, r)
+	edge.WriteJSON(w, http.StatusUnauthorized, keyRefusal{Error: "invalid_token", Description: refusal.Message})
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/replyslip-go/replyslip/pkg/stack"
 	"github.com/replyslip-go/replyslip/pkg/telemetry"
 	"github.com/replyslip-go/replyslip/pkg/warning"
+	"github.com/replyslip-go/replyslip/services/gateway/internal/caller"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/edge"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/operation"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/room"
@@ -48,6 +49,8 @@ type request struct {
 	arrivedAt time.Time
 	body      []byte
 	envelope  envelope
+	// identify returns the bearer's agent. recipient is the agent that the call is about to send to, or "".
+	identify func(ctx context.Context, recipient string) (*principal.Principal, error)
 }
 
 type requestKey struct{}
@@ -74,13 +77,16 @@ func Handler(relay *operation.Relay, port edge.Config, observer *telemetry.Servi
 
 func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	req := &request{ctx: r.Context(), key: edge.Bearer(r), origin: e.edge.Origin(r), arrivedAt: time.Now()}
-	if !strings.HasPrefix(req.key, principal.AgentKeyMark) {
-		refuseKey(w, whatWasSent(r))
+	req.identify = func(ctx context.Context, recipient string) (*principal.Principal, error) {
+		return e.desk().IdentifyAgent(ctx, r, recipient)
+	}
+	if !caller.ShowsAgent(r) {
+		e.refuseKey(w, r)
 		return
 	}
 	ctx, err := e.admit(r, req)
 	if fault.Is(err, "unauthorized") {
-		refuseKey(w, "This relay does not know that agent key, or it was revoked.")
+		e.refuseKey(w, r)
 		return
 	}
 	if err != nil {
@@ -107,7 +113,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // admit reads the body into req, checks the key and waits for room. It returns a context with the agent.
 func (e *endpoint) admit(r *http.Request, req *request) (context.Context, error) {
 	body, err := edge.ReadJSON(r, edge.JSONBody, func() (*principal.Principal, error) {
-		return e.authenticate(r.Context(), req.key, "")
+		return req.identify(r.Context(), "")
 	})
 	if err != nil {
 		return nil, fmt.Errorf("read the body: %w", err)
@@ -116,7 +122,7 @@ func (e *endpoint) admit(r *http.Request, req *request) (context.Context, error)
 	// A stranger is told of its key, whatever is wrong with its body.
 	var bodyErr error
 	req.envelope, bodyErr = readEnvelope(body)
-	agent, err := e.authenticate(r.Context(), req.key, req.envelope.recipient())
+	agent, err := req.identify(r.Context(), req.envelope.recipient())
 	if err != nil {
 		return nil, err
 	}
@@ -140,14 +146,7 @@ func (e *endpoint) admit(r *http.Request, req *request) (context.Context, error)
 	return ctx, nil
 }
 
-// authenticate returns the key's agent. recipient is the agent that the call is about to send to, or "".
-func (e *endpoint) authenticate(ctx context.Context, key, recipient string) (*principal.Principal, error) {
-	agent, err := e.relay.Directory.AuthenticateSender(ctx, key, recipient)
-	if err != nil {
-		return nil, fmt.Errorf("authenticate: %w", err)
-	}
-	return agent, nil
-}
+func (e *endpoint) desk() caller.Desk { return caller.Desk{Relay: e.relay, Edge: e.edge} }
 
 // toolHandler is what the SDK calls for a tool. Its typed handlers would round big numbers.
 func (e *endpoint) toolHandler(op *operation.Operation) mcp.ToolHandler {
@@ -195,7 +194,7 @@ func (e *endpoint) run(ctx context.Context, op *operation.Operation, req *reques
 		ArrivedAt: req.arrivedAt,
 		ForModel:  true,
 		Reidentify: func(ctx context.Context) (*principal.Principal, error) {
-			return e.authenticate(ctx, req.key, "")
+			return req.identify(ctx, "")
 		},
 	}
 	reply, err := op.RunJSON(ctx, call, sent.Params.Arguments.orEmpty())
