@@ -86,6 +86,15 @@ var table = map[string]Rule{
 	authv1.AgentService_ListPeers_FullMethodName:      {Agent, Member},
 	authv1.AgentService_SetWaiting_FullMethodName:     {Agent, Member},
 
+	// OAuth. Only a person in a browser consents. The protocol's endpoints judge the code or token that they are shown.
+	authv1.OAuthService_RegisterClient_FullMethodName:       {Visitor, NoRole},
+	authv1.OAuthService_CheckAuthorization_FullMethodName:   {Browser, Viewer},
+	authv1.OAuthService_ApproveAuthorization_FullMethodName: {Browser, Member},
+	authv1.OAuthService_IssueTokens_FullMethodName:          {Visitor, NoRole},
+	authv1.OAuthService_RevokeGrant_FullMethodName:          {Visitor, NoRole},
+	authv1.OAuthService_ListConnections_FullMethodName:      {Person, Member},
+	authv1.OAuthService_Disconnect_FullMethodName:           {Person, Member},
+
 	// Loops between agents.
 	authv1.LoopService_ReportLoop_FullMethodName:  {Service, NoRole},
 	authv1.LoopService_ListLoops_FullMethodName:   {Person, Viewer},

@@ -65,9 +65,10 @@ func Require(ctx context.Context, kinds ...Kind) (*Principal, error) {
 
 // The marks that tell credentials apart. A session's secret has none.
 const (
-	AgentKeyMark   = "rsk_"
-	WatcherKeyMark = "rsw_"
-	JoinCodeMark   = "rjc_"
-	TokenMark      = "rst_"
-	SessionMark    = ""
+	AgentKeyMark    = "rsk_"
+	AccessTokenMark = "rso_"
+	WatcherKeyMark  = "rsw_"
+	JoinCodeMark    = "rjc_"
+	TokenMark       = "rst_"
+	SessionMark     = ""
 )

@@ -328,7 +328,9 @@ type Principal struct {
 	// Tokens only.
 	TokenName string `protobuf:"bytes,21,opt,name=token_name,json=tokenName,proto3" json:"token_name,omitempty"`
 	// Sessions only.
-	SessionId     string `protobuf:"bytes,30,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	SessionId string `protobuf:"bytes,30,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// Set only for an agent that shows an OAuth access token: the one origin at which the token is good.
+	TokenOrigin   string `protobuf:"bytes,50,opt,name=token_origin,json=tokenOrigin,proto3" json:"token_origin,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -520,6 +522,13 @@ func (x *Principal) GetTokenName() string {
 func (x *Principal) GetSessionId() string {
 	if x != nil {
 		return x.SessionId
+	}
+	return ""
+}
+
+func (x *Principal) GetTokenOrigin() string {
+	if x != nil {
+		return x.TokenOrigin
 	}
 	return ""
 }
@@ -2252,7 +2261,7 @@ const file_replyslip_auth_v1_directory_proto_rawDesc = "" +
 	"\x04kind\x18\x02 \x01(\x0e2\x1c.replyslip.auth.v1.EventKindR\x04kind\x12!\n" +
 	"\fworkspace_id\x18\x03 \x01(\tR\vworkspaceId\x12\x1b\n" +
 	"\tagent_ids\x18\x04 \x03(\tR\bagentIds\x12#\n" +
-	"\rsharing_epoch\x18\x05 \x01(\x05R\fsharingEpoch\"\xcf\x06\n" +
+	"\rsharing_epoch\x18\x05 \x01(\x05R\fsharingEpoch\"\xf2\x06\n" +
 	"\tPrincipal\x124\n" +
 	"\x04kind\x18\x01 \x01(\x0e2 .replyslip.auth.v1.PrincipalKindR\x04kind\x12!\n" +
 	"\fworkspace_id\x18\x02 \x01(\tR\vworkspaceId\x12\x17\n" +
@@ -2281,7 +2290,8 @@ const file_replyslip_auth_v1_directory_proto_rawDesc = "" +
 	"\n" +
 	"token_name\x18\x15 \x01(\tR\ttokenName\x12\x1d\n" +
 	"\n" +
-	"session_id\x18\x1e \x01(\tR\tsessionId\"\xaf\a\n" +
+	"session_id\x18\x1e \x01(\tR\tsessionId\x12!\n" +
+	"\ftoken_origin\x182 \x01(\tR\vtokenOrigin\"\xaf\a\n" +
 	"\n" +
 	"AgentEntry\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
