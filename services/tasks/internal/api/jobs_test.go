@@ -10,7 +10,9 @@ import (
 	tasksv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/tasks/v1"
 	"github.com/replyslip-go/replyslip/pkg/ids"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/send"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/store"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/sweep"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/task"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/tasktest"
 )
 
@@ -129,6 +131,33 @@ func TestHeldTasksAreHiddenFromTheirRecipientsEverywhere(t *testing.T) {
 	require.Len(t, s.Wakes(taskIDs...), 4)
 	require.Equal(t, 2, countListed(lastLook))
 	require.EqualValues(t, 2, countInbox())
+}
+
+func TestAHeldSubtaskShowsToItsRecipientNeitherUnderItsParentNorInACount(t *testing.T) {
+	t.Parallel()
+	s, server, planner := start(t)
+	parentID := s.SendTask(s.Planner, tasktest.Call("Coder")).ID
+	call := tasktest.Call("Planner")
+	call.ParentID = parentID
+	call.NotBefore = s.Now().Add(time.Hour)
+	s.SendTask(s.Coder, call)
+	requireShown := func(count int) {
+		t.Helper()
+		parent, err := server.GetTask(planner, &tasksv1.GetTaskRequest{Id: parentID})
+		require.NoError(t, err)
+		require.Len(t, parent.GetSubtasks(), count)
+		work, err := s.Store.CountWork(t.Context(), store.CountWorkParams{
+			AgentID:    s.Planner.ID,
+			Unfinished: task.Unfinished,
+			MaxCounted: 10,
+		})
+		require.NoError(t, err)
+		require.EqualValues(t, count, work.Received)
+	}
+
+	requireShown(0)
+	letPass(t, s, time.Hour)
+	requireShown(1)
 }
 
 func TestRacingRepeatsOfAFailureCostOneAttempt(t *testing.T) {

@@ -119,8 +119,8 @@ func (s Service) Subtasks(ctx context.Context, viewer task.Actor, parent *task.T
 	return slices.DeleteFunc(descendants, isDeeper), nil
 }
 
-// descendants returns the subtasks of every depth, parents before their children. It leaves out those for whose
-// parties the viewer does not speak, and all that is under them.
+// descendants returns the subtasks of every depth, parents before their children. It leaves out those that the
+// viewer may not read, and all that is under them.
 func (s Service) descendants(ctx context.Context, viewer task.Actor, top *task.Task) ([]task.Task, error) {
 	if top.Family.SubtaskCount == 0 {
 		return nil, nil
@@ -133,8 +133,8 @@ func (s Service) descendants(ctx context.Context, viewer task.Actor, top *task.T
 	shown := map[string]bool{top.ID: true}
 	for _, row := range tree {
 		subtask := row.Task()
-		isParty := viewer.SpeaksFor(subtask.Sender) || viewer.SpeaksFor(subtask.Recipient)
-		if isParty && shown[subtask.Family.ParentID] {
+		mayRead := subtask.CheckReader(viewer) == nil
+		if mayRead && shown[subtask.Family.ParentID] {
 			descendants = append(descendants, subtask)
 			shown[subtask.ID] = true
 		}

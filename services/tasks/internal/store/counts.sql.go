@@ -11,7 +11,8 @@ import (
 const countWork = `-- name: CountWork :one
 select
   (select count(*) from (
-    select from tasks.tasks r where r.to_agent_id = $1::uuid and r.status = any($2::text[])
+    select from tasks.tasks r
+    where r.to_agent_id = $1::uuid and r.status = any($2::text[]) and not r.held
     limit $3::integer) as received)::integer as received,
   (select count(*) from (
     select from tasks.tasks s where s.from_agent_id = $1::uuid and s.status = any($2::text[])

@@ -114,7 +114,8 @@ func (q *Queries) ListGroupTasks(ctx context.Context, groupID string) ([]string,
 }
 
 const listRelatives = `-- name: ListRelatives :many
-select id, parent_id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, to_name, to_handle, title, status
+select id, parent_id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, to_name, to_handle, title, status,
+  held
 from tasks.tasks where root_id = $1::uuid or group_id = $2::uuid
 order by depth, created_at, id
 `
@@ -135,6 +136,7 @@ type ListRelativesRow struct {
 	ToHandle        *string
 	Title           string
 	Status          string
+	Held            bool
 }
 
 // The tasks under a root, or those of a group.
@@ -158,6 +160,7 @@ func (q *Queries) ListRelatives(ctx context.Context, arg ListRelativesParams) ([
 			&i.ToHandle,
 			&i.Title,
 			&i.Status,
+			&i.Held,
 		); err != nil {
 			return nil, err
 		}

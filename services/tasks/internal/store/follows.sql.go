@@ -14,7 +14,7 @@ with recursive chain as (
   select e.id, e.follows, chain.distance + 1 from chain join tasks.tasks e on e.id = chain.follows
   where chain.distance < $2::integer)
 select t.id, t.parent_id, t.from_workspace_id, t.to_workspace_id, t.from_agent_id, t.to_agent_id, t.to_name,
-  t.to_handle, t.title, t.status
+  t.to_handle, t.title, t.status, t.held
 from chain join tasks.tasks t on t.id = chain.id order by chain.distance desc
 `
 
@@ -34,6 +34,7 @@ type ListEarlierTasksRow struct {
 	ToHandle        *string
 	Title           string
 	Status          string
+	Held            bool
 }
 
 // The task with this id, and those that it follows, as far as the first that has been deleted.
@@ -57,6 +58,7 @@ func (q *Queries) ListEarlierTasks(ctx context.Context, arg ListEarlierTasksPara
 			&i.ToHandle,
 			&i.Title,
 			&i.Status,
+			&i.Held,
 		); err != nil {
 			return nil, err
 		}
@@ -76,7 +78,7 @@ with recursive chain as (
     select l.id from tasks.tasks l where l.follows = chain.id
     order by l.created_at, l.id limit $1::integer) as follower)
 select t.id, t.parent_id, t.from_workspace_id, t.to_workspace_id, t.from_agent_id, t.to_agent_id, t.to_name,
-  t.to_handle, t.title, t.status
+  t.to_handle, t.title, t.status, t.held
 from tasks.tasks t where t.id = any(array(select chain.id from chain limit $1::integer offset 1))
 order by t.created_at, t.id
 `
@@ -97,6 +99,7 @@ type ListLaterTasksRow struct {
 	ToHandle        *string
 	Title           string
 	Status          string
+	Held            bool
 }
 
 // The walk goes breadth first, and Postgres ends it as soon as the limit is reached.
@@ -120,6 +123,7 @@ func (q *Queries) ListLaterTasks(ctx context.Context, arg ListLaterTasksParams) 
 			&i.ToHandle,
 			&i.Title,
 			&i.Status,
+			&i.Held,
 		); err != nil {
 			return nil, err
 		}

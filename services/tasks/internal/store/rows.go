@@ -168,6 +168,7 @@ func (relative ListRelativesRow) Task() task.Task {
 		ToHandle:        relative.ToHandle,
 		Title:           relative.Title,
 		Status:          relative.Status,
+		Held:            relative.Held,
 	}
 	return row.Task()
 }

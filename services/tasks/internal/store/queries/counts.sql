@@ -36,7 +36,8 @@ order by created_at desc offset @skipped limit 1;
 -- Each count stops at max_counted. The unread tasks are those that ListOutstanding gives.
 select
   (select count(*) from (
-    select from tasks.tasks r where r.to_agent_id = @agent_id::uuid and r.status = any(@unfinished::text[])
+    select from tasks.tasks r
+    where r.to_agent_id = @agent_id::uuid and r.status = any(@unfinished::text[]) and not r.held
     limit @max_counted::integer) as received)::integer as received,
   (select count(*) from (
     select from tasks.tasks s where s.from_agent_id = @agent_id::uuid and s.status = any(@unfinished::text[])

@@ -6,7 +6,8 @@ select count(*) from tasks.tasks where root_id = @root_id::uuid;
 
 -- name: ListRelatives :many
 -- The tasks under a root, or those of a group.
-select id, parent_id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, to_name, to_handle, title, status
+select id, parent_id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, to_name, to_handle, title, status,
+  held
 from tasks.tasks where root_id = sqlc.narg(root_id)::uuid or group_id = sqlc.narg(group_id)::uuid
 order by depth, created_at, id;
 
