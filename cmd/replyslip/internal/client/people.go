@@ -54,7 +54,7 @@ func (c *Client) explainOldRelay(ctx context.Context, to string, err error) erro
 	if !toPerson || c.IsPerson() || !Refused(err, "agent_not_found") {
 		return err
 	}
-	isOld, _ := c.isFirstRelease(ctx) // If it cannot say, the refusal stands.
+	isOld, _ := c.IsFirstRelease(ctx) // If it cannot say, the refusal stands.
 	if isOld {
 		return fmt.Errorf("the relay at %s is too old to ask a person: upgrade it", c.Origin)
 	}

@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/api"
@@ -11,7 +10,7 @@ import (
 // RefuseFirstRelease returns an error if the relay is of 0.1.0, which drops an argument that it does not know in
 // silence. purpose ends the sentence "the relay is too old".
 func (c *Client) RefuseFirstRelease(ctx context.Context, purpose string) error {
-	isOld, err := c.isFirstRelease(ctx)
+	isOld, err := c.IsFirstRelease(ctx)
 	if err != nil {
 		return err
 	}
@@ -21,8 +20,8 @@ func (c *Client) RefuseFirstRelease(ctx context.Context, purpose string) error {
 	return nil
 }
 
-// isFirstRelease goes by what 0.1.0 leaves out: a person's role, and for an agent the people in list_agents.
-func (c *Client) isFirstRelease(ctx context.Context) (bool, error) {
+// IsFirstRelease goes by what 0.1.0 leaves out: a person's role, and the counts of an agent's work.
+func (c *Client) IsFirstRelease(ctx context.Context) (bool, error) {
 	if c.IsPerson() {
 		me, err := Call(ctx, c, api.GetMeOp, api.GetMeInput{})
 		if err != nil {
@@ -30,9 +29,9 @@ func (c *Client) isFirstRelease(ctx context.Context) (bool, error) {
 		}
 		return me.Role == "", nil
 	}
-	var peers struct{ People json.RawMessage }
-	if err := callInto(ctx, c, api.ListPeersOp, api.ListPeersInput{}, &peers); err != nil {
+	self, err := c.Whoami(ctx)
+	if err != nil {
 		return false, err
 	}
-	return peers.People == nil, nil
+	return self.Work == nil, nil
 }

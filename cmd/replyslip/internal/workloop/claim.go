@@ -42,15 +42,15 @@ func (r *run) claimWhileAway(ctx, taking context.Context) (*Job, error) {
 
 func (r *run) claimNext(ctx context.Context) (*Job, error) {
 	if !r.claims.isCurrent {
-		self, err := r.Relay.Whoami(ctx)
+		isOld, err := r.Relay.IsFirstRelease(ctx)
 		if err != nil {
 			return nil, err
 		}
-		if self.Work == nil && !r.claims.hasReached {
+		if isOld && !r.claims.hasReached {
 			r.Logf("the relay is too old for retries, priorities and progress, or for two workers on one agent")
 		}
 		r.claims.hasReached = true
-		r.claims.isCurrent = self.Work != nil // 0.1.0 does not count an agent's work.
+		r.claims.isCurrent = !isOld
 	}
 	if !r.claims.isCurrent {
 		return r.nextOnOldRelay(ctx)
