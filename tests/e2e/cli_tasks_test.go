@@ -196,7 +196,9 @@ func TestAWorkerOutlivesTheRelayAndLeavesItsTaskOpenWhenStopped(t *testing.T) {
 	require.JSONEq(t,
 		leaseEnd.ReplaceAllString(planner.Task(id).Get("task").Raw, ""),
 		leaseEnd.ReplaceAllString(gjson.Get(m.read("brief"), "task").Raw, ""))
-	m.run("work", "--as", "Coder", "--", "true").exits(1, "already answering")
+	// A second worker may start, and leaves the first one's task alone.
+	m.run("work", "--as", "Coder", "--once", "--", "false").exits(0)
+	planner.Task(id).Has("task.status", `"open"`)
 
 	relay.Stop()
 	m.write("answer", "{}")

@@ -98,6 +98,10 @@ func TestTheOldWorkerStopsTheProgramOfACancelledTask(t *testing.T) {
 		m.run("cancel", id).exits(0)
 		worker.prints("task " + id + " was dropped: it is closed")
 	}
+
+	// The old worker takes no lease on its own tasks, so today's must not run beside it.
+	m.binary = rt.Binary(t, "replyslip")
+	m.run("work", "--as", "Coder", "--once", "--", "true").exits(1, "already answering")
 }
 
 func TestTheOldHookWakesOnceForEachThing(t *testing.T) {

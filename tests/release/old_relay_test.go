@@ -77,5 +77,6 @@ func TestTodaysCLIWorksWithTheOldRelay(t *testing.T) {
 		m.awaitCoderWaiting()
 		m.run("send", to, "Review", "--as", "Planner", "--schema", verdict, "--wait").exits(0, `{"verdict":"yes"}`)
 	}
+	m.run("work", "--as", "Coder", "--once", "--", "true").exits(1, "already answering")
 	m.run("logout").exits(0)
 }

@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/spf13/cobra"
 
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/home"
@@ -96,7 +94,7 @@ func (f *workFlags) work(cmd *cobra.Command, argv []string) error {
 	if err != nil {
 		return err
 	}
-	defer lock.Close()
+	defer lock.release()
 	working := &worker.Worker{
 		Relay: relay,
 		Program: worker.Program{
@@ -112,11 +110,11 @@ func (f *workFlags) work(cmd *cobra.Command, argv []string) error {
 		Logf:  logTo(cmd.ErrOrStderr()),
 	}
 	working.Logf("answering the tasks of %s with %s", agent.Name, argv[0])
-	return f.runLoop(cmd.Context(), working)
+	return f.runLoop(cmd.Context(), working, lock)
 }
 
 // runLoop gets the worker its tasks until a signal ends ctx. With --keep-going, its jobs last until a second signal.
-func (f *workFlags) runLoop(ctx context.Context, working *worker.Worker) error {
+func (f *workFlags) runLoop(ctx context.Context, working *worker.Worker, lock *workerLock) error {
 	loop := &workloop.Loop{
 		Relay:       working.Relay,
 		Handle:      working.Answer,
@@ -124,6 +122,7 @@ func (f *workFlags) runLoop(ctx context.Context, working *worker.Worker) error {
 		Lease:       f.lease,
 		Once:        f.once,
 		KeepGoing:   f.keepGoing,
+		OnOldRelay:  lock.excludeOthers,
 		Logf:        working.Logf,
 	}
 	if !f.keepGoing {
@@ -135,25 +134,4 @@ func (f *workFlags) runLoop(ctx context.Context, working *worker.Worker) error {
 	})
 	defer stop()
 	return loop.Run(untilHurried)
-}
-
-// lockWorker keeps a machine to one worker per agent, since two would each run the same task on a relay of 0.1.0.
-func lockWorker(agent home.Agent) (io.Closer, error) {
-	// There may be no home folder to hold a lock.
-	if agent.FromEnvironment {
-		return io.NopCloser(nil), nil
-	}
-	path, err := home.Path("agents", "."+agent.Name+".work")
-	if err != nil {
-		return nil, err
-	}
-	lock := flock.New(path)
-	locked, err := lock.TryLock()
-	if err != nil {
-		return nil, fmt.Errorf("take the worker's lock: %w", err)
-	}
-	if !locked {
-		return nil, fmt.Errorf("another replyslip work is already answering the tasks of %s", agent.Name)
-	}
-	return lock, nil
 }

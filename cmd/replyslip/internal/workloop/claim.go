@@ -82,6 +82,11 @@ func (r *run) claim(ctx context.Context) (*Job, error) {
 
 // nextOnOldRelay takes the agent's own tasks without a lease, in turn with those of its pools.
 func (r *run) nextOnOldRelay(ctx context.Context) (*Job, error) {
+	if r.OnOldRelay != nil {
+		if err := r.OnOldRelay(); err != nil {
+			return nil, err
+		}
+	}
 	if len(r.claims.listed) == 0 && r.claims.isPoolsTurn {
 		r.claims.isPoolsTurn = false
 		job, err := r.claim(ctx)

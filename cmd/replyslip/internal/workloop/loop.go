@@ -32,7 +32,10 @@ type Loop struct {
 	KeepGoing bool
 	// Finish may be nil. Once it is closed, the loop takes no more tasks, and ends when its jobs have.
 	Finish <-chan struct{}
-	Logf   func(format string, args ...any)
+	// OnOldRelay may be nil. It is called before each look for a task on a relay of 0.1.0, which gives no lease on an
+	// agent's own tasks. Its error ends the loop.
+	OnOldRelay func() error
+	Logf       func(format string, args ...any)
 }
 
 // Run works until ctx ends. It then stops its jobs, gives their tasks back, and returns nil.
