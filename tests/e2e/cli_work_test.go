@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	rt "github.com/replyslip-go/replyslip/tests/relaytest"
 )
@@ -54,6 +55,28 @@ func TestWorkTakesTheMostUrgentTaskFirst(t *testing.T) {
 	urgent := sendJob(planner, JSON{"priority": "urgent"})
 	m.run("work", "--as", "Coder", "--once", "--", "sh", "-c", `echo $REPLYSLIP_TASK_ID >> ~/runs; echo ok`).exits(0)
 	require.Equal(t, []string{urgent, older, newer, low}, strings.Fields(m.read("runs")))
+}
+
+func TestAProgramReadsTheTaskThatItsOwnFollows(t *testing.T) {
+	t.Parallel()
+	_, m, planner, _ := twoAgentMachine(t)
+	m.run("agent", "add", "Drafter").exits(0)
+	followDraft := func() (draft, id string) {
+		draft = m.run("send", "Drafter", "Draft", "--as", "Planner").exits(0).id()
+		m.run("work", "--as", "Drafter", "--once", "--", "echo", "A first draft").exits(0)
+		return draft, sendJob(planner, JSON{"follows": draft})
+	}
+	work := []string{"work", "--as", "Coder", "--once", "--", "sh", "-c", "cat > ~/brief; echo ok"}
+
+	followDraft()
+	m.run(work...).exits(0)
+	require.Equal(t, "A first draft", gjson.Get(m.read("brief"), "earlier_task.result").Str)
+
+	draft, id := followDraft()
+	m.run("delete", draft).exits(0)
+	m.run(work...).exits(0)
+	require.False(t, gjson.Get(m.read("brief"), "earlier_task").Exists())
+	planner.Task(id).Has("task.status", `"done"`)
 }
 
 func TestAProgramAsksAndReportsWithoutAKey(t *testing.T) {

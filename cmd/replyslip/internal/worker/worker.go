@@ -33,10 +33,20 @@ type Worker struct {
 // A crash fails the task retryably, and the last refusal fails it for good.
 func (w *Worker) Answer(ctx context.Context, job *workloop.Job) error {
 	task := job.Thread.Task
+	earlier, err := w.followedBy(ctx, task)
+	if err != nil {
+		return err
+	}
 	uploader := &attachment.Uploader{Relay: w.Relay}
 	var previous *refusedOutput
 	for try := 1; try <= w.Tries; try++ {
-		given := programInput{Instructions: instructions, Thread: job.Thread, Try: try, Previous: previous}
+		given := programInput{
+			Instructions: instructions,
+			Thread:       job.Thread,
+			EarlierTask:  earlier,
+			Try:          try,
+			Previous:     previous,
+		}
 		made, err := w.tryOnce(ctx, given, uploader, job.Progress)
 		if crash, ok := errors.AsType[*crashError](err); ok {
 			return w.verdictOn(crash, task)
@@ -54,6 +64,26 @@ func (w *Worker) Answer(ctx context.Context, job *workloop.Job) error {
 	reason := fmt.Sprintf("No answer was accepted in %d tries. The last was refused for: %s",
 		w.Tries, strings.Join(previous.Errors, "; "))
 	return &workloop.FailError{Reason: screen.Text(reason)}
+}
+
+// followedBy returns the task that this one follows, or nil if there is none or it has been deleted.
+func (w *Worker) followedBy(ctx context.Context, task client.Task) (*client.Task, error) {
+	if task.Follows == "" {
+		return nil, nil
+	}
+	var earlier client.Thread
+	err := w.retryWhileAway(ctx, func() (err error) {
+		earlier, err = w.Relay.Thread(ctx, task.Follows)
+		return err
+	})
+	if client.Refused(err, "not_found") {
+		w.Logf("task %s follows %s, which can no longer be read", task.ID, task.Follows)
+		return nil, nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read the task that %s follows: %w", task.ID, err)
+	}
+	return &earlier.Task, nil
 }
 
 // verdictOn says what becomes of a task whose program has crashed.
