@@ -45,6 +45,7 @@ func TestAKeyInTheEnvironmentNeedsNoHome(t *testing.T) {
 	coder.run("work", "--once", "--", "sh", "-c", `"$0" call whoami | cut -d, -f1`, rt.Binary(t, "replyslip")).exits(0)
 	planner.run("show", id, "--as", "Planner").exits(0, `"name":"Coder"`)
 	planner.run("tasks").exits(0, id)
+	planner.run("whoami").exits(1, "this command is for a person")
 	planner.run("doctor").exits(0, "Planner in ")
 	planner.run("run", "Planner", "--", rt.Binary(t, "replyslip"), "call", "whoami").exits(0, `"name":"Planner"`)
 	planner.run("tasks", "--as", "Coder").exits(1, "is the key of Planner")

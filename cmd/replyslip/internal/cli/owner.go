@@ -27,6 +27,10 @@ func actingPerson(urlFlag string) (owner, error) {
 // It fails if the user has named another relay, since the session must never go there.
 func signedIn(urlFlag string) (owner, error) {
 	saved, err := home.LoadLogin()
+	if err != nil && keyIsInForce() {
+		return owner{}, fmt.Errorf("%w; this command is for a person, and %s is an agent's key, "+
+			"which replyslip call whoami shows", err, keyVariable)
+	}
 	if err != nil {
 		return owner{}, err
 	}
