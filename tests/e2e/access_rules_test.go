@@ -58,6 +58,7 @@ type routeRule struct {
 const (
 	newSchemas      = `{"name": "new-$n", "description": "D", "result_schema": {}}`
 	taskForCoder    = `{"to": "Coder", "title": "T", "description": "D", "result_schema": {}}`
+	newSchedule     = `{"name": "new-$n", "cron": "7 3 29 2 *", "timezone": "UTC", "task": ` + taskForCoder + `}`
 	guestInvitation = `{"guest_handle": "guest", "offers": ["review"]}`
 )
 
@@ -195,6 +196,14 @@ var intended = map[string]routeRule{
 	"GET templates/{name}":    {takes: byPerson, least: asViewer},
 	"POST templates":          {takes: byPerson, least: asMember, body: newSchemas},
 	"DELETE templates/{name}": {takes: byPerson, least: asMember, spends: true},
+
+	"GET schedules":           {takes: byPerson, least: asViewer},
+	"GET schedules/{id}":      {takes: byPerson, least: asViewer},
+	"GET schedule-preview":    {takes: byPerson, least: asViewer, query: "?cron=@daily&timezone=UTC"},
+	"POST schedules":          {takes: byPerson, least: asMember, body: newSchedule},
+	"PATCH schedules/{id}":    {takes: byPerson, least: asMember, body: `{"name": "new-$n"}`},
+	"POST schedules/{id}/run": {takes: byPerson, least: asMember},
+	"DELETE schedules/{id}":   {takes: byPerson, least: asMember, spends: true},
 
 	"PUT agents/{id}/sharing":              {takes: byPerson, least: asAdmin, body: `{"shared": true}`},
 	"GET agents/{id}/offers":               {takes: byPerson, least: asAdmin},

@@ -88,6 +88,9 @@ var thingMakers = map[string]func(in *testbed, caller rt.Owner) []string{
 		template := JSON{"name": in.unique("of-the-team-"), "description": "D", "result_schema": JSON{}}
 		return []string{in.holder.API("POST /templates", template).OK().At("template.name")}
 	},
+	"schedules": func(in *testbed, _ rt.Owner) []string {
+		return []string{in.holder.API("POST /schedules", yearly(in.unique("of-the-team-"))).OK().At("schedule.id")}
+	},
 	"loops": func(in *testbed, _ rt.Owner) []string {
 		const insert = `insert into auth.loops
 			values (gen_random_uuid(), $1, array[$2::uuid], '{}', $3, $3) returning id`

@@ -108,6 +108,7 @@ func TestExportingAWorkspace(t *testing.T) {
 		"loops":        0,
 		"offers":       2,
 		"templates":    1,
+		"schedules":    0,
 		"groups":       0,
 		"shares":       1,
 		"tasks":        231,
@@ -149,6 +150,7 @@ func TestDeletingAWorkspace(t *testing.T) {
 		"task_id": guest.Send(peer, anyObject),
 	}).OK()
 	guest.Call("send_message", JSON{"to": peer.Name, "body": "Doomed note", "idempotency_key": "Doomed key"}).OK()
+	guest.owner.API("POST /schedules", yearly("Doomed schedule", JSON{"to": guest.Name})).OK()
 	guest.Call("save_template", JSON{"name": "doomed", "description": "Doomed template", "result_schema": JSON{}}).OK()
 	guest.Call("create_task_group", with(JSON{"to": []string{peer.Name}})).OK()
 	guest.Complete(received, "7").Refused("result_schema_mismatch")

@@ -168,6 +168,7 @@ func TestEveryChangeIsRecordedOrExempt(t *testing.T) {
 	a.agents(owner)
 	a.sharing(owner, coder)
 	a.templates(owner, coder)
+	a.schedules(owner, coder)
 	a.tasks(owner, planner, coder)
 	a.peoplesTasks(owner, planner)
 	a.notifications(owner)
@@ -327,6 +328,18 @@ func (a auditor) templates(owner rt.Owner, coder rt.Agent) {
 	template["description"] = private + " too"
 	a.route(owner.Caller, "POST /templates", template, "person template.updated")
 	a.route(owner.Caller, "DELETE /templates/{name=review}", nil, "person template.deleted")
+}
+
+func (a auditor) schedules(owner rt.Owner, coder rt.Agent) {
+	schedule := yearly("Leap day", JSON{"to": coder.Name, "title": private, "description": private})
+	id := a.route(owner.Caller, "POST /schedules", schedule, "person schedule.created").At("schedule.id")
+	named := "/schedules/{id=" + id + "}"
+	a.route(owner.Caller, "PATCH "+named, schedule)
+	a.route(owner.Caller, "PATCH "+named, JSON{"overlap": "allow"}, "person schedule.updated")
+	a.route(owner.Caller, "PATCH "+named, JSON{"paused": true}, "person schedule.paused")
+	a.route(owner.Caller, "PATCH "+named, JSON{"paused": false}, "person schedule.resumed")
+	a.route(owner.Caller, "POST "+named+"/run", nil, "person schedule.run")
+	a.route(owner.Caller, "DELETE "+named, nil, "person schedule.deleted")
 }
 
 func (a auditor) tasks(owner rt.Owner, planner, coder rt.Agent) {

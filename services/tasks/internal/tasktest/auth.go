@@ -21,6 +21,8 @@ type auth struct {
 	authv1.UnimplementedDirectoryServiceServer
 	mu     sync.Mutex
 	agents []*directory.Agent
+	// outage, if set, is the answer to each question about a sender.
+	outage error
 }
 
 // startAuth serves gRPC until the test ends, and returns a client of that.
@@ -117,6 +119,19 @@ func (a *auth) LookUpPerson(_ context.Context, req *authv1.LookUpPersonRequest) 
 		return nil, fault.Missing("member")
 	}
 	return &authv1.LookUpPersonResponse{Person: found[0]}, nil
+}
+
+func (a *auth) LookUpSender(_ context.Context, req *authv1.LookUpSenderRequest) (*authv1.LookUpSenderResponse, error) {
+	found := a.filter(func(entry *directory.Agent) bool { return entry.GetId() == req.GetMemberId() })
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.outage != nil {
+		return nil, a.outage
+	}
+	if len(found) == 0 {
+		return nil, fault.Missing("member")
+	}
+	return &authv1.LookUpSenderResponse{Sender: callerOf(found[0])}, nil
 }
 
 func (a *auth) ListPeople(context.Context, *authv1.ListPeopleRequest) (*authv1.ListPeopleResponse, error) {

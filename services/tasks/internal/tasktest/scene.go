@@ -102,16 +102,27 @@ func (s *Scene) AddPerson(name string) Agent {
 	entry := directory.PersonEntry(s.Owner.WorkspaceID, ids.New())
 	entry.Name = directory.PersonPrefix + name
 	s.auth.add(entry)
-	caller := &principal.Principal{
+	caller := callerOf(entry)
+	return Agent{Actor: actor.Of(caller), Caller: caller}
+}
+
+func callerOf(person *directory.Agent) *principal.Principal {
+	return &principal.Principal{
 		Kind:        principal.Person,
-		WorkspaceId: entry.GetWorkspaceId(),
-		MemberId:    entry.GetId(),
-		MemberName:  name,
+		WorkspaceId: person.GetWorkspaceId(),
+		MemberId:    person.GetId(),
+		MemberName:  strings.TrimPrefix(person.GetName(), directory.PersonPrefix),
 		Role:        permission.Member,
 		Via:         principal.ViaBrowser,
 		Plan:        plan.Unlimited,
 	}
-	return Agent{Actor: actor.Of(caller), Caller: caller}
+}
+
+// FailSenders has auth answer each question about a sender with an error, or as usual again after nil.
+func (s *Scene) FailSenders(outage error) {
+	s.auth.mu.Lock()
+	defer s.auth.mu.Unlock()
+	s.auth.outage = outage
 }
 
 // RemovePerson has auth forget a member. It makes no event.
