@@ -21,9 +21,11 @@ const (
 )
 
 var (
-	zoneName    = regexp.MustCompile(`^[A-Z][\w+-]*(/[\w+-]+)*$`)
-	wordOfZone  = regexp.MustCompile(`[A-Za-z]+`)
-	upToSeventh = regexp.MustCompile(`^(\w+)-7$`)
+	zoneName     = regexp.MustCompile(`^[A-Z][\w+-]*(/[\w+-]+)*$`)
+	unknownValue = regexp.MustCompile(`parsing (".*"): invalid syntax$`)
+	wordOfZone   = regexp.MustCompile(`[A-Za-z]+`)
+	upToSeventh  = regexp.MustCompile(`^(\w+)-7$`)
+	upToSunday   = regexp.MustCompile(`^(mon|tue|wed|thu|fri|sat)-sun$`)
 )
 
 // Timing is a cron in a time zone.
@@ -98,6 +100,11 @@ func parse(text string) (spec cron.SpecSchedule, problem string) {
 
 	parsed, err := cron.ParseStandard(strings.Join(fields, " "))
 	if err != nil {
+		// The library wraps no error, and its words for this one are those of strconv.
+		unknown := unknownValue.FindStringSubmatch(err.Error())
+		if unknown != nil {
+			return spec, "has " + unknown[1] + " where it takes a number, a range such as 1-5, or a name such as mon"
+		}
 		return spec, "cannot be read: " + err.Error()
 	}
 	spec = *parsed.(*cron.SpecSchedule)
@@ -107,10 +114,11 @@ func parse(text string) (spec cron.SpecSchedule, problem string) {
 	return spec, ""
 }
 
-// withSundayAsZero rewrites the 7 that most crons take for Sunday, and the library does not.
+// withSundayAsZero rewrites a Sunday that ends the week, as in 7 or sat-sun. The library has it only at the start.
 func withSundayAsZero(weekdays string) string {
 	items := strings.Split(weekdays, ",")
 	for i, item := range items {
+		item = upToSunday.ReplaceAllString(item, "$1-7")
 		items[i] = upToSeventh.ReplaceAllString(item, "$1-6,0")
 		if item == "7" {
 			items[i] = "0"

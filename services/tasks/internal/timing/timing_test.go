@@ -78,6 +78,7 @@ func TestACronInWords(t *testing.T) {
 		"0 0 * * 7":             "At 00:00, on Sunday",
 		"0 0 1,15 1-3,7 *":      "At 00:00, on day 1 and 15 of the month, in January to March and July",
 		"0 0 13 * 5":            "At 00:00, on day 13 of the month and also on Friday",
+		"0 9 * * FRI-SUN":       "At 09:00, on Friday to Sunday",
 		"0 0 1-31 * 5":          "At 00:00, every day",
 	} {
 		parsed, err := timing.Parse(cron, "UTC", today)
@@ -98,6 +99,7 @@ func TestABadCronIsRefusedWithItsCause(t *testing.T) {
 		", * * * *":               "without a value",
 		"TZ=UTC":                  "give that in timezone",
 		"@every 1s":               "every 15 minutes",
+		"0 9 * * Monday":          `has "monday" where it takes a number`,
 		"@reboot":                 "cannot be read",
 		strings.Repeat("1,", 101): "too long",
 	} {
