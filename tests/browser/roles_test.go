@@ -122,6 +122,10 @@ func furnish(t *testing.T, owner rt.Owner) string {
 	review := JSON{"name": "review", "description": "Reviews a patch.", "result_schema": JSON{}}
 	owner.API("POST /templates", review).OK()
 	owner.API("POST /agents/"+coder.ID+"/offers", review).OK()
+	owner.API("POST /schedules", JSON{
+		"name": "Yearly", "cron": "@yearly", "timezone": "UTC",
+		"task": JSON{"to": "Coder", "title": "Tidy up", "description": "All of it.", "result_schema": JSON{}},
+	}).OK()
 	return "/dashboard/agents/" + coder.ID
 }
 
@@ -131,7 +135,7 @@ func TestPagesOfferEachRoleWhatItMayDo(t *testing.T) {
 	member := slices.Concat(anyone, []string{
 		"answer", "cancel", "create-template", "save-template", "delete-template", "create-agent", "delivery",
 		"create-key", "revoke-key", "cap", "pause", "revoke-agent", "create-code", "revoke-code", "create-watcher",
-		"senders", "create-token",
+		"senders", "create-token", "change-schedule", "pause-schedule", "run-schedule", "delete-schedule",
 	})
 	admin := slices.Concat(member, []string{
 		"workspace", "on-loop", "handle", "pools", "delete-task", "delete-messages", "create-offer", "invite",

@@ -71,6 +71,7 @@ func newBusy(t *testing.T, text func(string) string) *busy {
 	w.share()
 	w.formTeam()
 	w.askPeople()
+	w.schedule()
 	return w
 }
 
@@ -277,4 +278,22 @@ func (w *busy) askPeople() {
 	}).OK())
 	w.tester.Call("ask", JSON{"id": hers, "question": w.text("On staging, or on a copy?")}).OK()
 	w.coder.Call("send_message", JSON{"to": "person:owner", "body": w.text("The nightly build is green again.")}).OK()
+}
+
+// schedule adds a schedule that has run once.
+func (w *busy) schedule() {
+	id := w.owner.API("POST /schedules", JSON{
+		"name": "Yearly licences", "cron": "0 9 1 1 *", "timezone": "America/New_York",
+		"task": JSON{
+			"to": "pool:review", "title": w.text("Review the licences"), "result_schema": JSON{},
+			"description": w.text("List every dependency whose licence has changed."),
+		},
+	}).OK().At("schedule.id")
+	run := w.owner.API("POST /schedules/" + id + "/run").OK().At("task.id")
+	w.reviewer.Call("fail_task", JSON{"id": run, "reason": w.text("The registry is down.")}).OK()
+
+	w.pages["schedules"] = "/dashboard/schedules"
+	w.pages["schedule"] = "/dashboard/schedules/" + id
+	w.pages["schedule-change"] = "/dashboard/schedules/" + id + "/change"
+	w.pages["new-schedule"] = "/dashboard/new-schedule"
 }

@@ -89,7 +89,7 @@ func (v *visit) run(wanted action) error {
 	if err != nil {
 		return err
 	}
-	if stored != nil && wanted.takesPart() {
+	if stored != nil && wanted.takesPart() && wanted.arguments != nil {
 		given.dropUnchanged(wanted.arguments(stored.asForm()))
 		if len(given) == 0 {
 			return nil

@@ -35,6 +35,7 @@ var actions = joinActions(
 	accountActions,
 	workspaceActions,
 	taskActions,
+	scheduleActions,
 	agentActions,
 	accessActions,
 	sharingActions,

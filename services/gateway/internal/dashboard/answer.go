@@ -32,6 +32,8 @@ type part struct {
 	// CanAnswer says that it is unfinished, and that this session may take the recipient's steps.
 	CanAnswer bool
 	CanWrite  bool
+	// IsHeldFromHer says that she will be its recipient once its time has come.
+	IsHeldFromHer bool
 }
 
 func (p answerPage) ReadsAsRecipient() bool { return p.Received }
@@ -54,7 +56,8 @@ func loadAnswer(v *visit) (any, error) {
 	if stepRefused && hers.Closed && v.refusal.Kind >= http.StatusInternalServerError {
 		return shown, nil
 	}
-	if hers.CanAnswer || stepRefused {
+	// The form of a held task is hidden, and the live page uncovers it.
+	if hers.CanAnswer || hers.IsHeldFromHer || stepRefused {
 		shown.Form = v.formToShow(story.Task)
 		shown.Picker, err = v.pickerOfSubmitted()
 		if err != nil {
@@ -80,7 +83,8 @@ func (v *visit) partIn(story view.TaskStory) part {
 		Received: story.YouMayAnswer || v.IsMine(plain(task.ToAgentID)),
 		Closed:   task.ClosedBy != nil && v.IsMine(plain(task.ClosedBy.ID)),
 	}
-	actsAsRecipient := hers.Received && v.may(operation.CompleteTask.Operation)
+	hers.IsHeldFromHer = hers.Received && !hers.Sent && v.IsHeld(task)
+	actsAsRecipient := hers.Received && !v.IsHeld(task) && v.may(operation.CompleteTask.Operation)
 	hers.CanAnswer = actsAsRecipient && task.CompletedAt == nil
 	hers.CanWrite = actsAsRecipient || hers.Sent && v.may(operation.SendMessage.Operation)
 	return hers

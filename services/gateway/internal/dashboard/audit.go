@@ -75,6 +75,8 @@ func auditRowOf(entry view.AuditEntry) auditRow {
 	switch {
 	case entry.Target.Kind == "agent":
 		row.TargetPath = home + "/agents/" + plain(entry.Target.ID)
+	case entry.Target.Kind == "schedule" && entry.Action != audit.ScheduleDeleted.Name:
+		row.TargetPath = schedulePath(plain(entry.Target.ID))
 	case entry.Target.Kind == "task" && entry.Action != audit.TaskDeleted.Name:
 		row.TargetPath = taskPath(plain(entry.Target.ID))
 	}

@@ -73,6 +73,20 @@ var pages = map[string]page{
 		template: "new-task", title: "New task", section: "Tasks", load: loadNewTask,
 		needs: operation.CreateTask.Operation, takesFiles: true,
 	},
+	schedulesPath: {
+		template: "schedules", title: "Schedules", section: "Schedules", load: loadSchedules, tickSeconds: 10,
+	},
+	schedulesPath + "/{id}": {
+		template: "schedule", title: "Schedule", section: "Schedules", load: loadSchedule, tickSeconds: 4,
+	},
+	schedulesPath + "/{id}/change": {
+		template: "schedule-form", title: "Change a schedule", section: "Schedules", load: loadScheduleChange,
+		needs: operation.UpdateSchedule.Operation, takesFiles: true,
+	},
+	newSchedulePath: {
+		template: "schedule-form", title: "New schedule", section: "Schedules", load: loadNewSchedule,
+		needs: operation.CreateSchedule.Operation, takesFiles: true,
+	},
 	"/dashboard/agents": {
 		template: "agents", title: "Agents", section: "Agents", load: loadAgents, tickSeconds: 4,
 	},

@@ -55,22 +55,27 @@ var functions = template.FuncMap{
 	"capSettings":       capSettings,
 	"deliverySettings":  deliverySettings,
 
+	"priorities":      func() []string { return view.Choices["Priority"] },
+	"scheduleState":   scheduleState,
+	"scheduleProblem": scheduleProblem,
+
 	"attemptsAt":  attemptsAt,
 	"wordOutcome": wordOutcome,
 	"sentence":    sentence,
 }
 
-// toneOf returns the colour of a state of a task, its progress, an agent, a wake, a code, a share or a group.
+// toneOf returns the colour of a state of a task, its progress, an agent, a wake, a code, a share, a group
+// or a schedule, and that of a priority.
 func toneOf(state string) string {
 	switch state {
-	case "done", "delivered", "push", "waiting", "polling", "approved", "met":
+	case "done", "delivered", "push", "waiting", "polling", "approved", "met", "active":
 		return "good"
-	case "open", "pending", "waking", "woken", "read":
+	case "open", "pending", "waking", "woken", "read", "scheduled":
 		return "busy"
 	case "needs_info", "stalled", "awaiting_answer", "wake_deferred", "unclaimed", "awaiting_poll", "overdue", "paused",
-		"capped":
+		"capped", "retrying", "high":
 		return "warn"
-	case "failed", "failing", "wake_failed", "watcher_offline", "offline", "impossible":
+	case "failed", "failing", "wake_failed", "watcher_offline", "offline", "impossible", "stopped", "refused", "urgent":
 		return "bad"
 	}
 	return "plain"
@@ -91,6 +96,8 @@ var labels = map[string]string{
 	"woken":           "Woken, but not read yet",
 	"read":            "Being worked on",
 	"awaiting_answer": "Waiting for an answer",
+	"scheduled":       "Held back until its time",
+	"retrying":        "Waiting for the next attempt",
 }
 
 func labelOf(state string) string { return cmp.Or(labels[state], capitalized(words(state))) }

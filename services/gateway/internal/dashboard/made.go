@@ -17,6 +17,8 @@ type made struct {
 	WorkspaceID string
 	// TaskID is of the task that she has sent.
 	TaskID string
+	// ScheduleID is of the schedule that she has saved.
+	ScheduleID string
 	// Logged says that a sign-in code went to the relay's log.
 	Logged bool
 }
@@ -43,6 +45,8 @@ func madeBy(reply any) made {
 		return made{WorkspaceID: reply.Workspace.ID}
 	case operation.SentTaskReply:
 		return made{TaskID: reply.Task.ID}
+	case operation.ScheduleReply:
+		return made{ScheduleID: reply.Schedule.ID}
 	case operation.CodeRequestedReply:
 		return made{Logged: reply.Logged}
 	}

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"crypto/rand"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/replyslip-go/replyslip/pkg/fault"
 	tasksv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/tasks/v1"
+	"github.com/replyslip-go/replyslip/pkg/ids"
 	"github.com/replyslip-go/replyslip/pkg/input"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/operation"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/schemaform"
@@ -15,7 +17,7 @@ import (
 )
 
 // New task has three steps, which its query tells apart: "to" is the recipient, and "template" or "plain" the kind of
-// task. With "again", it goes straight to the last step, which is the form.
+// task. With "again", it goes straight to the last step, which is the form. "follows" goes along through all steps.
 const newTaskPath = home + "/new-task"
 
 // keyField holds the form's idempotency key, with which a form that arrives twice sends one task.
@@ -39,13 +41,18 @@ type taskForm struct {
 	// Input is nil unless the template has an input schema.
 	Input  *schemaform.Form
 	Picker filePicker
+	// IsForSchedule leaves out what fits only one send.
+	IsForSchedule bool
 	// problems has the sentences of a refusal by the name of their field, which is "" for the form as a whole.
 	problems map[string]string
 	// focus is the field of the first problem.
 	focus string
 }
 
-func loadNewTask(v *visit) (any, error) {
+func loadNewTask(v *visit) (any, error) { return v.taskSteps() }
+
+// taskSteps loads the step that the query has reached.
+func (v *visit) taskSteps() (*newTaskPage, error) {
 	known, err := v.recipients()
 	if err != nil {
 		return nil, err
@@ -66,13 +73,17 @@ func loadNewTask(v *visit) (any, error) {
 		return nil, err
 	}
 	if v.hasTaskForm() {
-		err = shown.fillFromSubmitted(v)
+		return shown, shown.fillFromSubmitted(v)
 	}
-	return shown, err
+	earlierID, followsOne := ids.Parse(v.Query("follows"))
+	if shown.Form != nil && followsOne {
+		shown.Form.Fields.Set("follows", earlierID)
+	}
+	return shown, nil
 }
 
-// hasTaskForm reports whether the request brings the form that sends a task. The page's frame has other forms.
-func (v *visit) hasTaskForm() bool { return v.submitted.Has(keyField) }
+// hasTaskForm reports whether the request brings the form of a task or a schedule. The page's frame has other forms.
+func (v *visit) hasTaskForm() bool { return v.submitted.Has(keyField) || v.submitted.Has("cron") }
 
 func (p *newTaskPage) note(sentence string) { p.Notes = append(p.Notes, sentence) }
 
@@ -157,7 +168,8 @@ func (p *newTaskPage) fillFromSubmitted(v *visit) error {
 	if p.Form.Input != nil {
 		p.Form.Input.Post(v.submitted.Values)
 	}
-	if v.Refused(sendTaskAction) {
+	// The frame shows what someone else has saved first.
+	if v.RefusedAction() != "" && len(v.Rivals) == 0 {
 		p.Form.placeRefusal(v)
 	}
 	return nil
@@ -204,14 +216,31 @@ func (f *taskForm) addProblem(name, sentence string) {
 // shows reports whether the form has a field of this name for her to correct.
 func (f *taskForm) shows(name string) bool {
 	switch name {
-	case "to", "title", "description", "deadline", expectFilesField:
+	case "to", "title", "description", "deadline", expectFilesField, "priority", "max_attempts", "retry_delay_seconds":
 		return true
+	case "name", "cron", "timezone", "not_before", "follows":
+		return f.Fields.Has(name)
 	case "own_schema":
 		return f.Template == nil && f.Fields.Get("answer") == ownAnswer
 	case "input":
 		return f.Input == nil && !f.Fields.Has(largeInputField)
 	}
 	return false
+}
+
+// HasMore reports whether the folded part of the form has anything filled in.
+func (f *taskForm) HasMore() bool {
+	typed := form{f.Fields}
+	folded := []string{"deadline", "not_before", "max_attempts", "retry_delay_seconds", "input", "assert_formats"}
+	return typed.hasPriority() || slices.ContainsFunc(folded, func(name string) bool { return typed.text(name) != "" })
+}
+
+// Unlisted returns the form's recipient if that is none of those on offer, as a stored schedule's can be.
+func (f *taskForm) Unlisted(known recipients) string {
+	if !f.IsForSchedule || known.at(f.Fields.Get("to")) != nil {
+		return ""
+	}
+	return f.Fields.Get("to")
 }
 
 // fieldProblem is what is wrong with one field of the form.

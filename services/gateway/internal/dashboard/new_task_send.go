@@ -23,8 +23,21 @@ var answerSchemas = map[string]string{textAnswer: `{"type":"string"}`, yesOrNoAn
 
 // taskArguments reads the form of New task.
 func (v *visit) taskArguments() (arguments, error) {
+	given, err := v.requestArguments()
+	if err != nil {
+		return nil, err
+	}
+	given[keyField] = v.submitted.text(keyField)
+	if v.submitted.text("not_before") != "" {
+		given["not_before"], err = v.submitted.notBefore()
+	}
+	return given, err
+}
+
+// requestArguments reads the fields that New task and the form of a schedule have in common.
+func (v *visit) requestArguments() (arguments, error) {
 	f := v.submitted
-	given := fields("to", "title", "description", keyField)(f)
+	given := fields("to", "title", "description")(f)
 	if err := f.checkDeadline("deadline", "deadline_seconds"); err != nil {
 		return nil, err
 	}
@@ -33,6 +46,7 @@ func (v *visit) taskArguments() (arguments, error) {
 	}
 	given["assert_formats"] = f.flag("assert_formats")
 	given.addFiles(f)
+	given.addJob(f)
 	if patterns := f.patterns(); len(patterns) > 0 {
 		given[expectFilesField] = patterns
 	}
@@ -47,6 +61,10 @@ func (v *visit) taskArguments() (arguments, error) {
 		return given, nil
 	}
 	given["description"] = cmp.Or(f.text("description"), f.text("title"))
+	if f.text("offer") != "" {
+		given["offer"] = f.text("offer")
+		return given, nil
+	}
 	given["result_schema"], err = f.answerSchema()
 	return given, err
 }

@@ -60,6 +60,7 @@ func loadOverview(v *visit) (any, error) {
 	shown.Concerns = fullInbox(v.countInbox())
 	shown.add("stalled tasks", "/dashboard/tasks?status=stalled", rpc.Map(read.stalled.Tasks, stalledTask))
 	shown.add("agents whose wakes fail", "/dashboard/agents", failingWakes(agents))
+	shown.add("schedules in trouble", schedulesPath, troubledSchedules(read.schedules.Schedules))
 	shown.add("questions", "/dashboard/tasks?status=needs_info", rpc.Map(read.questions.Tasks, openQuestion))
 	shown.add("offline agents", "/dashboard/agents", v.offlineAgents(agents))
 	shown.add("capped agents", "/dashboard/agents", cappedAgents(agents))
@@ -82,6 +83,7 @@ type overviewReplies struct {
 	questions operation.TasksReply
 	pending   operation.SharesReply
 	loops     operation.LoopsReply
+	schedules operation.SchedulesReply
 	activity  view.Activity
 }
 
@@ -113,6 +115,8 @@ func (v *visit) readOverview() (overviewReplies, error) {
 	}
 	reads.Go(askInto(&read.loops, v, operation.ListLoops, &authv1.ListLoopsRequest{}))
 	reads.Go(askInto(&read.activity, v, operation.GetActivity, &tasksv1.GetActivityRequest{Range: v.Query("range")}))
+	// The page does without the schedules, which the tasks service of 0.1.0 does not know.
+	read.schedules, _ = ask(v, operation.ListSchedules, &tasksv1.ListSchedulesRequest{})
 	if err := reads.Wait(); err != nil {
 		return overviewReplies{}, err
 	}

@@ -84,6 +84,7 @@ func (v *visit) Menu() []menuEntry {
 		{Name: "Overview", Path: home},
 		{Name: "Inbox", Path: inboxPath},
 		{Name: "Tasks", Path: home + "/tasks"},
+		{Name: "Schedules", Path: schedulesPath},
 		{Name: "Agents", Path: home + "/agents"},
 		{Name: "Templates", Path: home + "/templates"},
 		{Name: "Sharing", Path: home + "/sharing"},

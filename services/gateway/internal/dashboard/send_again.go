@@ -2,22 +2,12 @@ package dashboard
 
 import (
 	"bytes"
-	"encoding/json"
-	"fmt"
-	"time"
 
 	"github.com/replyslip-go/replyslip/pkg/directory"
 	"github.com/replyslip-go/replyslip/pkg/fault"
 	tasksv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/tasks/v1"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/operation"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/view"
-)
-
-const (
-	// maxEditableInputBytes keeps a form that is filled in from a task well within maxFormBytes.
-	maxEditableInputBytes = 32 << 10
-	// largeInputField holds the size of a larger input, which stays in the earlier task until the form is sent.
-	largeInputField = "large_input"
 )
 
 // MaySendAgain reports whether a task's page offers to fill in New task from it.
@@ -54,7 +44,7 @@ func (p *newTaskPage) fillFromTask(v *visit, id string) error {
 		return err
 	}
 	p.Form = blankTaskForm("", template)
-	p.Form.copyRequest(task)
+	p.Form.copyRequest(requestOf(task), task.Files)
 	v.knowFiles(task.Files...)
 
 	if task.FromAgentID != v.person.GetMemberId() {
@@ -114,57 +104,4 @@ func (v *visit) templateOf(task view.Task) (*view.Template, error) {
 		}
 		req.Cursor = *listed.NextCursor
 	}
-}
-
-// copyRequest fills in all that a task's sender has chosen, but for the recipient.
-func (f *taskForm) copyRequest(task view.Task) {
-	f.Fields.Set("title", task.Title)
-	f.Fields.Set("description", *task.Description)
-	f.Fields.Set("assert_formats", plain(task.AssertFormats))
-	f.Fields.Set(expectFilesField, patternsText(task.ExpectFiles))
-	f.Picker.Files = task.Files
-	f.copyAnswer(*task.ResultSchema)
-	f.copyInput(*task.Input)
-	if task.DeadlineAt != nil {
-		span := parseTime(task.DeadlineAt).Sub(parseTime(task.CreatedAt))
-		allowed := deadlineOf(new(int32(span.Round(time.Second) / time.Second)))
-		f.Fields.Set("deadline", plain(allowed.Amount))
-		f.Fields.Set("unit", plain(allowed.UnitSeconds))
-	}
-}
-
-func (f *taskForm) copyAnswer(resultSchema json.RawMessage) {
-	for answer, schema := range answerSchemas {
-		if schema == string(resultSchema) {
-			f.Fields.Set("answer", answer)
-			return
-		}
-	}
-	f.Fields.Set("answer", ownAnswer)
-	f.Fields.Set("own_schema", indented(resultSchema))
-}
-
-func (f *taskForm) copyInput(taskInput json.RawMessage) {
-	switch {
-	case len(taskInput) > maxEditableInputBytes:
-		f.Input = nil
-		f.Fields.Set(largeInputField, size(int64(len(taskInput))))
-		f.Fields.Set("keep_input", "true")
-	case f.Input != nil:
-		f.Input.Fill(taskInput)
-	default:
-		f.Fields.Set("input", indented(taskInput))
-	}
-}
-
-// largeInput returns the input of the earlier task, or none if she has chosen to leave it out.
-func (v *visit) largeInput() (json.RawMessage, error) {
-	if !v.submitted.flag("keep_input") {
-		return nil, nil
-	}
-	task, err := v.earlierTask(v.Query("again"))
-	if err != nil {
-		return nil, fmt.Errorf("read the earlier input: %w", err)
-	}
-	return *task.Input, nil
 }

@@ -22,6 +22,8 @@ func standingOf(story view.TaskStory, hers part) *standing {
 		return doneStanding(task, hers)
 	case task.Status == "failed":
 		return failedStanding(task, hers)
+	case hers.IsHeldFromHer:
+		return &standing{Tone: "busy", Title: "This task has not started yet", Text: plain(story.Progress.Detail)}
 	case task.Status == "needs_info" && hers.Sent, task.Status == "open" && hers.Received:
 		return nil
 	case hers.Received:
@@ -80,6 +82,8 @@ func failedStanding(task view.Task, hers part) *standing {
 		failed.Title = capitalized(code) + " by " + closer
 	case "expired":
 		failed.Title = "Expired without an answer"
+	case "attempts_exhausted":
+		failed.Title = "Failed after " + counted(task.Attempt, "attempt")
 	case "member_left":
 		failed.Title = "Ended, because a member left or became a viewer"
 		if task.To == directory.AnyPerson && task.GroupID != nil {

@@ -21,6 +21,9 @@ func stepOf(entry view.TimelineEntry, task view.Task) step {
 	if entry.Kind == "closed" {
 		worded.Detail = creditFor(task)
 	}
+	if entry.NotBefore != nil {
+		worded.Text += ", to be taken again after " + roughly(parseTime(entry.NotBefore).Sub(parseTime(entry.At)))
+	}
 	return worded
 }
 
@@ -69,6 +72,10 @@ func wordEntry(entry view.TimelineEntry, task view.Task) (tone, text string) {
 		return "warn", entry.Agent + "'s lease ran out"
 	case "released":
 		return "warn", entry.Agent + " was revoked, and the task went back to its pool"
+	case "gave_back":
+		return "warn", entry.Agent + " gave it back"
+	case "retried":
+		return "warn", entry.Agent + " failed attempt " + plain(entry.Attempt)
 	case "reminded":
 		return "warn", entry.Agent + " was reminded"
 	case "stalled":

@@ -27,6 +27,8 @@ var personalPhrases = strings.NewReplacer(
 	"No such unrevoked watcher key. Check the id.", "That watcher's key is revoked. Choose another watcher.",
 	"have a person delete", "delete",
 	"must be a list of at least one offer's name", "must have at least one ticked",
+	"put_file or an upload", "an upload",
+	"that claim_task gave you", "of your claim",
 	"this call", "this request",
 	"use the auth type bearer or basic", "choose a bearer token, or a user name and password",
 )

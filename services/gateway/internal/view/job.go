@@ -22,12 +22,21 @@ func failedAttemptOf(attempt *tasksv1.FailedAttempt) FailedAttempt {
 	}
 }
 
+// Report is a recipient's latest report of progress, as the list of a workspace's tasks shows it.
+type Report struct {
+	Note    string `json:"note"`
+	Percent *int32 `json:"percent,omitempty"`
+}
+
 // showJob fills in the members that a plain task does not have.
 func showJob(shown *Task, task *tasksv1.Task) {
 	shown.Priority = task.GetPriority()
 	shown.NotBefore = timeOf(task.GetNotBefore())
 	shown.Follows = task.GetFollows()
 	shown.Retryable = task.GetRetryable()
+	if report := task.GetReport(); report != nil {
+		shown.Report = &Report{Note: report.GetNote(), Percent: report.Percent}
+	}
 	if task.GetMaxAttempts() == 0 {
 		return
 	}

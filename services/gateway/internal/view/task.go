@@ -76,6 +76,7 @@ type Task struct {
 	Priority            string                 `json:"priority,omitempty" oneof:"Priority"`
 	NotBefore           Time                   `json:"not_before,omitempty"`
 	Follows             string                 `json:"follows,omitempty"`
+	Report              *Report                `json:"report,omitempty"`
 	ParentID            *string                `json:"parent_id"`
 	ScheduleID          string                 `json:"schedule_id,omitempty"`
 	GroupID             *string                `json:"group_id"`

@@ -20,6 +20,9 @@ type TimelineEntry struct {
 	Status   string  `json:"status,omitempty"`
 	FailCode *string `json:"fail_code,omitempty" oneof:"FailCode"`
 
+	Attempt   int32 `json:"attempt,omitempty"`
+	NotBefore Time  `json:"not_before,omitempty"`
+
 	Error      string      `json:"error,omitempty"`
 	Violations []Violation `json:"validation_errors,omitempty"`
 	More       int         `json:"more,omitempty"`

@@ -10,6 +10,7 @@ import (
 	"github.com/replyslip-go/replyslip/pkg/input"
 	"github.com/replyslip-go/replyslip/pkg/paging"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/read"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/task"
 )
 
 const defaultRESTLimit = 50
@@ -67,6 +68,9 @@ func (s *Server) ListWorkspaceTasks(
 		return nil, err
 	}
 	shown := listedProtos(page.Tasks, viewer, filter.MaxFieldBytes)
+	for i := range shown {
+		shown[i].Report = listedReport(&page.Tasks[i])
+	}
 	shown, cut := paging.Fit(shown, filter.MaxItems, filter.MaxBytes, encodedSize)
 	res := &tasksv1.ListWorkspaceTasksResponse{Tasks: shown}
 	switch {
@@ -76,6 +80,14 @@ func (s *Server) ListWorkspaceTasks(
 		res.NextCursor = new(page.SearchedTo.String())
 	}
 	return res, nil
+}
+
+// listedReport is nil for a task that has closed, or has no report.
+func listedReport(listed *task.Task) *tasksv1.Report {
+	if listed.Closed() || listed.Report.Note == "" {
+		return nil
+	}
+	return &tasksv1.Report{Note: listed.Report.Note, Percent: listed.Report.Percent}
 }
 
 // checkConcern refuses a concern beside a filter that would narrow it further.

@@ -115,7 +115,7 @@ func (c *Change) retry(actor Actor, failed FailedAttempt) {
 	c.note(eventRetried, actor, Details{
 		"agent":      failed.Agent,
 		"attempt":    c.Attempt(),
-		"reason":     failed.Reason,
+		"detail":     failed.Reason,
 		"not_before": notBefore,
 	})
 

@@ -96,7 +96,7 @@ func (c *Change) Release(leaseID string, delay time.Duration) error {
 	if delay > 0 {
 		details["not_before"] = c.Now.Add(delay).UTC()
 	}
-	c.note(eventReleased, c.Actor, details)
+	c.note(eventGaveBack, c.Actor, details)
 	if c.Status == Open {
 		c.take(StepGiveBack, c.Actor)
 	}

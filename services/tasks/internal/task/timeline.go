@@ -17,6 +17,7 @@ const (
 	eventClaimed  = "claimed"
 	eventLapsed   = "lapsed"
 	eventReleased = "released"
+	eventGaveBack = "gave_back"
 	eventRetried  = "retried"
 	eventReminded = "reminded"
 	eventStalled  = "stalled"

@@ -86,6 +86,8 @@ type Task struct {
 	NotBefore *timestamppb.Timestamp `protobuf:"bytes,51,opt,name=not_before,json=notBefore,proto3" json:"not_before,omitempty"`
 	// The id of the earlier task.
 	Follows *string `protobuf:"bytes,52,opt,name=follows,proto3,oneof" json:"follows,omitempty"`
+	// Only in the list of a workspace's tasks, and only while the task is unfinished. Elsewhere Progress has it.
+	Report *Report `protobuf:"bytes,53,opt,name=report,proto3" json:"report,omitempty"`
 	// The schedule that has sent the task. Only the sender's workspace is shown it.
 	ScheduleId    string `protobuf:"bytes,60,opt,name=schedule_id,json=scheduleId,proto3" json:"schedule_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -437,11 +439,71 @@ func (x *Task) GetFollows() string {
 	return ""
 }
 
+func (x *Task) GetReport() *Report {
+	if x != nil {
+		return x.Report
+	}
+	return nil
+}
+
 func (x *Task) GetScheduleId() string {
 	if x != nil {
 		return x.ScheduleId
 	}
 	return ""
+}
+
+// Report is what a recipient has last said of its work on a task.
+type Report struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Note          string                 `protobuf:"bytes,1,opt,name=note,proto3" json:"note,omitempty"`
+	Percent       *int32                 `protobuf:"varint,2,opt,name=percent,proto3,oneof" json:"percent,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Report) Reset() {
+	*x = Report{}
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Report) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Report) ProtoMessage() {}
+
+func (x *Report) ProtoReflect() protoreflect.Message {
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Report.ProtoReflect.Descriptor instead.
+func (*Report) Descriptor() ([]byte, []int) {
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Report) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+func (x *Report) GetPercent() int32 {
+	if x != nil && x.Percent != nil {
+		return *x.Percent
+	}
+	return 0
 }
 
 // FailedAttempt is an attempt that was followed by another.
@@ -457,7 +519,7 @@ type FailedAttempt struct {
 
 func (x *FailedAttempt) Reset() {
 	*x = FailedAttempt{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[1]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -469,7 +531,7 @@ func (x *FailedAttempt) String() string {
 func (*FailedAttempt) ProtoMessage() {}
 
 func (x *FailedAttempt) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[1]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -482,7 +544,7 @@ func (x *FailedAttempt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FailedAttempt.ProtoReflect.Descriptor instead.
 func (*FailedAttempt) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{1}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *FailedAttempt) GetAttempt() int32 {
@@ -528,7 +590,7 @@ type Closer struct {
 
 func (x *Closer) Reset() {
 	*x = Closer{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[2]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -540,7 +602,7 @@ func (x *Closer) String() string {
 func (*Closer) ProtoMessage() {}
 
 func (x *Closer) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[2]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -553,7 +615,7 @@ func (x *Closer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Closer.ProtoReflect.Descriptor instead.
 func (*Closer) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{2}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Closer) GetKind() string {
@@ -603,7 +665,7 @@ type Progress struct {
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[3]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -615,7 +677,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[3]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -628,7 +690,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{3}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Progress) GetState() string {
@@ -693,7 +755,7 @@ type Relative struct {
 
 func (x *Relative) Reset() {
 	*x = Relative{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[4]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -705,7 +767,7 @@ func (x *Relative) String() string {
 func (*Relative) ProtoMessage() {}
 
 func (x *Relative) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[4]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -718,7 +780,7 @@ func (x *Relative) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Relative.ProtoReflect.Descriptor instead.
 func (*Relative) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{4}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Relative) GetId() string {
@@ -780,7 +842,7 @@ type Group struct {
 
 func (x *Group) Reset() {
 	*x = Group{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[5]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -792,7 +854,7 @@ func (x *Group) String() string {
 func (*Group) ProtoMessage() {}
 
 func (x *Group) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[5]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -805,7 +867,7 @@ func (x *Group) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Group.ProtoReflect.Descriptor instead.
 func (*Group) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{5}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Group) GetId() string {
@@ -908,7 +970,7 @@ type TallyEntry struct {
 
 func (x *TallyEntry) Reset() {
 	*x = TallyEntry{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[6]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -920,7 +982,7 @@ func (x *TallyEntry) String() string {
 func (*TallyEntry) ProtoMessage() {}
 
 func (x *TallyEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[6]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -933,7 +995,7 @@ func (x *TallyEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TallyEntry.ProtoReflect.Descriptor instead.
 func (*TallyEntry) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{6}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *TallyEntry) GetValue() []byte {
@@ -976,7 +1038,7 @@ type TimelineEntry struct {
 
 func (x *TimelineEntry) Reset() {
 	*x = TimelineEntry{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[7]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -988,7 +1050,7 @@ func (x *TimelineEntry) String() string {
 func (*TimelineEntry) ProtoMessage() {}
 
 func (x *TimelineEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[7]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1001,7 +1063,7 @@ func (x *TimelineEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TimelineEntry.ProtoReflect.Descriptor instead.
 func (*TimelineEntry) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{7}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *TimelineEntry) GetAt() *timestamppb.Timestamp {
@@ -1040,7 +1102,7 @@ type Answer struct {
 
 func (x *Answer) Reset() {
 	*x = Answer{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[8]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1052,7 +1114,7 @@ func (x *Answer) String() string {
 func (*Answer) ProtoMessage() {}
 
 func (x *Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[8]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1065,7 +1127,7 @@ func (x *Answer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answer.ProtoReflect.Descriptor instead.
 func (*Answer) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{8}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Answer) GetQuestion() string {
@@ -1121,7 +1183,7 @@ type Guest struct {
 
 func (x *Guest) Reset() {
 	*x = Guest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[9]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1133,7 +1195,7 @@ func (x *Guest) String() string {
 func (*Guest) ProtoMessage() {}
 
 func (x *Guest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[9]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1146,7 +1208,7 @@ func (x *Guest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Guest.ProtoReflect.Descriptor instead.
 func (*Guest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{9}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Guest) GetFromHandle() string {
@@ -1189,7 +1251,7 @@ type Message struct {
 
 func (x *Message) Reset() {
 	*x = Message{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[10]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1201,7 +1263,7 @@ func (x *Message) String() string {
 func (*Message) ProtoMessage() {}
 
 func (x *Message) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[10]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1214,7 +1276,7 @@ func (x *Message) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Message.ProtoReflect.Descriptor instead.
 func (*Message) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{10}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Message) GetId() string {
@@ -1321,7 +1383,7 @@ type CreateTaskRequest struct {
 
 func (x *CreateTaskRequest) Reset() {
 	*x = CreateTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[11]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1333,7 +1395,7 @@ func (x *CreateTaskRequest) String() string {
 func (*CreateTaskRequest) ProtoMessage() {}
 
 func (x *CreateTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[11]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1346,7 +1408,7 @@ func (x *CreateTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTaskRequest.ProtoReflect.Descriptor instead.
 func (*CreateTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{11}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *CreateTaskRequest) GetTo() string {
@@ -1505,7 +1567,7 @@ type CreateTaskGroupRequest struct {
 
 func (x *CreateTaskGroupRequest) Reset() {
 	*x = CreateTaskGroupRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[12]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1517,7 +1579,7 @@ func (x *CreateTaskGroupRequest) String() string {
 func (*CreateTaskGroupRequest) ProtoMessage() {}
 
 func (x *CreateTaskGroupRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[12]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1530,7 +1592,7 @@ func (x *CreateTaskGroupRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTaskGroupRequest.ProtoReflect.Descriptor instead.
 func (*CreateTaskGroupRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{12}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *CreateTaskGroupRequest) GetTo() []string {
@@ -1580,7 +1642,7 @@ type CreateTaskGroupResponse struct {
 
 func (x *CreateTaskGroupResponse) Reset() {
 	*x = CreateTaskGroupResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[13]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1592,7 +1654,7 @@ func (x *CreateTaskGroupResponse) String() string {
 func (*CreateTaskGroupResponse) ProtoMessage() {}
 
 func (x *CreateTaskGroupResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[13]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1605,7 +1667,7 @@ func (x *CreateTaskGroupResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTaskGroupResponse.ProtoReflect.Descriptor instead.
 func (*CreateTaskGroupResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{13}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *CreateTaskGroupResponse) GetGroup() *Group {
@@ -1646,7 +1708,7 @@ type ClaimTaskRequest struct {
 
 func (x *ClaimTaskRequest) Reset() {
 	*x = ClaimTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[14]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1658,7 +1720,7 @@ func (x *ClaimTaskRequest) String() string {
 func (*ClaimTaskRequest) ProtoMessage() {}
 
 func (x *ClaimTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[14]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1671,7 +1733,7 @@ func (x *ClaimTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaimTaskRequest.ProtoReflect.Descriptor instead.
 func (*ClaimTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{14}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ClaimTaskRequest) GetId() string {
@@ -1728,7 +1790,7 @@ type ClaimTaskResponse struct {
 
 func (x *ClaimTaskResponse) Reset() {
 	*x = ClaimTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[15]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1740,7 +1802,7 @@ func (x *ClaimTaskResponse) String() string {
 func (*ClaimTaskResponse) ProtoMessage() {}
 
 func (x *ClaimTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[15]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1753,7 +1815,7 @@ func (x *ClaimTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaimTaskResponse.ProtoReflect.Descriptor instead.
 func (*ClaimTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{15}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ClaimTaskResponse) GetTask() *Task {
@@ -1783,7 +1845,7 @@ type Call struct {
 
 func (x *Call) Reset() {
 	*x = Call{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[16]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1795,7 +1857,7 @@ func (x *Call) String() string {
 func (*Call) ProtoMessage() {}
 
 func (x *Call) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[16]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1808,7 +1870,7 @@ func (x *Call) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Call.ProtoReflect.Descriptor instead.
 func (*Call) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{16}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Call) GetId() string {
@@ -1834,7 +1896,7 @@ type CancelCallRequest struct {
 
 func (x *CancelCallRequest) Reset() {
 	*x = CancelCallRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[17]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1846,7 +1908,7 @@ func (x *CancelCallRequest) String() string {
 func (*CancelCallRequest) ProtoMessage() {}
 
 func (x *CancelCallRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[17]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1859,7 +1921,7 @@ func (x *CancelCallRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelCallRequest.ProtoReflect.Descriptor instead.
 func (*CancelCallRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{17}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *CancelCallRequest) GetCallId() string {
@@ -1877,7 +1939,7 @@ type CancelCallResponse struct {
 
 func (x *CancelCallResponse) Reset() {
 	*x = CancelCallResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[18]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1889,7 +1951,7 @@ func (x *CancelCallResponse) String() string {
 func (*CancelCallResponse) ProtoMessage() {}
 
 func (x *CancelCallResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[18]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1902,7 +1964,7 @@ func (x *CancelCallResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelCallResponse.ProtoReflect.Descriptor instead.
 func (*CancelCallResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{18}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{19}
 }
 
 type WaitRequest struct {
@@ -1922,7 +1984,7 @@ type WaitRequest struct {
 
 func (x *WaitRequest) Reset() {
 	*x = WaitRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[19]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1934,7 +1996,7 @@ func (x *WaitRequest) String() string {
 func (*WaitRequest) ProtoMessage() {}
 
 func (x *WaitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[19]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1947,7 +2009,7 @@ func (x *WaitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WaitRequest.ProtoReflect.Descriptor instead.
 func (*WaitRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{19}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *WaitRequest) GetTaskIds() []string {
@@ -2026,7 +2088,7 @@ type WaitResponse struct {
 
 func (x *WaitResponse) Reset() {
 	*x = WaitResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[20]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2038,7 +2100,7 @@ func (x *WaitResponse) String() string {
 func (*WaitResponse) ProtoMessage() {}
 
 func (x *WaitResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[20]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2051,7 +2113,7 @@ func (x *WaitResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WaitResponse.ProtoReflect.Descriptor instead.
 func (*WaitResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{20}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *WaitResponse) GetTimedOut() bool {
@@ -2123,7 +2185,7 @@ type News struct {
 
 func (x *News) Reset() {
 	*x = News{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[21]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2135,7 +2197,7 @@ func (x *News) String() string {
 func (*News) ProtoMessage() {}
 
 func (x *News) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[21]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2148,7 +2210,7 @@ func (x *News) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use News.ProtoReflect.Descriptor instead.
 func (*News) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{21}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *News) GetItem() isNews_Item {
@@ -2203,7 +2265,7 @@ type MarkReadRequest struct {
 
 func (x *MarkReadRequest) Reset() {
 	*x = MarkReadRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[22]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2215,7 +2277,7 @@ func (x *MarkReadRequest) String() string {
 func (*MarkReadRequest) ProtoMessage() {}
 
 func (x *MarkReadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[22]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2228,7 +2290,7 @@ func (x *MarkReadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MarkReadRequest.ProtoReflect.Descriptor instead.
 func (*MarkReadRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{22}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *MarkReadRequest) GetRevisions() map[string]int32 {
@@ -2253,7 +2315,7 @@ type MarkReadResponse struct {
 
 func (x *MarkReadResponse) Reset() {
 	*x = MarkReadResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[23]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2265,7 +2327,7 @@ func (x *MarkReadResponse) String() string {
 func (*MarkReadResponse) ProtoMessage() {}
 
 func (x *MarkReadResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[23]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2278,7 +2340,7 @@ func (x *MarkReadResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MarkReadResponse.ProtoReflect.Descriptor instead.
 func (*MarkReadResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{23}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{24}
 }
 
 type CreateTaskResponse struct {
@@ -2291,7 +2353,7 @@ type CreateTaskResponse struct {
 
 func (x *CreateTaskResponse) Reset() {
 	*x = CreateTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[24]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2303,7 +2365,7 @@ func (x *CreateTaskResponse) String() string {
 func (*CreateTaskResponse) ProtoMessage() {}
 
 func (x *CreateTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[24]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2316,7 +2378,7 @@ func (x *CreateTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTaskResponse.ProtoReflect.Descriptor instead.
 func (*CreateTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{24}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *CreateTaskResponse) GetTask() *Task {
@@ -2351,7 +2413,7 @@ type GetTaskRequest struct {
 
 func (x *GetTaskRequest) Reset() {
 	*x = GetTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[25]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2363,7 +2425,7 @@ func (x *GetTaskRequest) String() string {
 func (*GetTaskRequest) ProtoMessage() {}
 
 func (x *GetTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[25]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2376,7 +2438,7 @@ func (x *GetTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTaskRequest.ProtoReflect.Descriptor instead.
 func (*GetTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{25}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *GetTaskRequest) GetId() string {
@@ -2445,7 +2507,7 @@ type GetTaskResponse struct {
 
 func (x *GetTaskResponse) Reset() {
 	*x = GetTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[26]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2457,7 +2519,7 @@ func (x *GetTaskResponse) String() string {
 func (*GetTaskResponse) ProtoMessage() {}
 
 func (x *GetTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[26]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2470,7 +2532,7 @@ func (x *GetTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTaskResponse.ProtoReflect.Descriptor instead.
 func (*GetTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{26}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *GetTaskResponse) GetTask() *Task {
@@ -2540,7 +2602,7 @@ type ResultPart struct {
 
 func (x *ResultPart) Reset() {
 	*x = ResultPart{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[27]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2552,7 +2614,7 @@ func (x *ResultPart) String() string {
 func (*ResultPart) ProtoMessage() {}
 
 func (x *ResultPart) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[27]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2565,7 +2627,7 @@ func (x *ResultPart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultPart.ProtoReflect.Descriptor instead.
 func (*ResultPart) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{27}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *ResultPart) GetText() string {
@@ -2595,7 +2657,7 @@ type CompleteTaskRequest struct {
 
 func (x *CompleteTaskRequest) Reset() {
 	*x = CompleteTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[28]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2607,7 +2669,7 @@ func (x *CompleteTaskRequest) String() string {
 func (*CompleteTaskRequest) ProtoMessage() {}
 
 func (x *CompleteTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[28]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2620,7 +2682,7 @@ func (x *CompleteTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CompleteTaskRequest.ProtoReflect.Descriptor instead.
 func (*CompleteTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{28}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *CompleteTaskRequest) GetId() string {
@@ -2668,7 +2730,7 @@ type CompleteTaskResponse struct {
 
 func (x *CompleteTaskResponse) Reset() {
 	*x = CompleteTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[29]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2680,7 +2742,7 @@ func (x *CompleteTaskResponse) String() string {
 func (*CompleteTaskResponse) ProtoMessage() {}
 
 func (x *CompleteTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[29]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2693,7 +2755,7 @@ func (x *CompleteTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CompleteTaskResponse.ProtoReflect.Descriptor instead.
 func (*CompleteTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{29}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *CompleteTaskResponse) GetTask() *Task {
@@ -2721,7 +2783,7 @@ type AskRequest struct {
 
 func (x *AskRequest) Reset() {
 	*x = AskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[30]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2733,7 +2795,7 @@ func (x *AskRequest) String() string {
 func (*AskRequest) ProtoMessage() {}
 
 func (x *AskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[30]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2746,7 +2808,7 @@ func (x *AskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AskRequest.ProtoReflect.Descriptor instead.
 func (*AskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{30}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *AskRequest) GetId() string {
@@ -2779,7 +2841,7 @@ type AskResponse struct {
 
 func (x *AskResponse) Reset() {
 	*x = AskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[31]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2791,7 +2853,7 @@ func (x *AskResponse) String() string {
 func (*AskResponse) ProtoMessage() {}
 
 func (x *AskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[31]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2804,7 +2866,7 @@ func (x *AskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AskResponse.ProtoReflect.Descriptor instead.
 func (*AskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{31}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *AskResponse) GetTask() *Task {
@@ -2827,7 +2889,7 @@ type FailTaskRequest struct {
 
 func (x *FailTaskRequest) Reset() {
 	*x = FailTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[32]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2839,7 +2901,7 @@ func (x *FailTaskRequest) String() string {
 func (*FailTaskRequest) ProtoMessage() {}
 
 func (x *FailTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[32]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2852,7 +2914,7 @@ func (x *FailTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FailTaskRequest.ProtoReflect.Descriptor instead.
 func (*FailTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{32}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *FailTaskRequest) GetId() string {
@@ -2895,7 +2957,7 @@ type FailTaskResponse struct {
 
 func (x *FailTaskResponse) Reset() {
 	*x = FailTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[33]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2907,7 +2969,7 @@ func (x *FailTaskResponse) String() string {
 func (*FailTaskResponse) ProtoMessage() {}
 
 func (x *FailTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[33]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2920,7 +2982,7 @@ func (x *FailTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FailTaskResponse.ProtoReflect.Descriptor instead.
 func (*FailTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{33}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *FailTaskResponse) GetTask() *Task {
@@ -2949,7 +3011,7 @@ type ReportProgressRequest struct {
 
 func (x *ReportProgressRequest) Reset() {
 	*x = ReportProgressRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[34]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2961,7 +3023,7 @@ func (x *ReportProgressRequest) String() string {
 func (*ReportProgressRequest) ProtoMessage() {}
 
 func (x *ReportProgressRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[34]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2974,7 +3036,7 @@ func (x *ReportProgressRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportProgressRequest.ProtoReflect.Descriptor instead.
 func (*ReportProgressRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{34}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *ReportProgressRequest) GetId() string {
@@ -3015,7 +3077,7 @@ type ReportProgressResponse struct {
 
 func (x *ReportProgressResponse) Reset() {
 	*x = ReportProgressResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[35]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3027,7 +3089,7 @@ func (x *ReportProgressResponse) String() string {
 func (*ReportProgressResponse) ProtoMessage() {}
 
 func (x *ReportProgressResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[35]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3040,7 +3102,7 @@ func (x *ReportProgressResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportProgressResponse.ProtoReflect.Descriptor instead.
 func (*ReportProgressResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{35}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ReportProgressResponse) GetTask() *Task {
@@ -3063,7 +3125,7 @@ type ListTasksRequest struct {
 
 func (x *ListTasksRequest) Reset() {
 	*x = ListTasksRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[36]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3075,7 +3137,7 @@ func (x *ListTasksRequest) String() string {
 func (*ListTasksRequest) ProtoMessage() {}
 
 func (x *ListTasksRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[36]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3088,7 +3150,7 @@ func (x *ListTasksRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTasksRequest.ProtoReflect.Descriptor instead.
 func (*ListTasksRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{36}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *ListTasksRequest) GetStatus() string {
@@ -3136,7 +3198,7 @@ type ListTasksResponse struct {
 
 func (x *ListTasksResponse) Reset() {
 	*x = ListTasksResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[37]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3148,7 +3210,7 @@ func (x *ListTasksResponse) String() string {
 func (*ListTasksResponse) ProtoMessage() {}
 
 func (x *ListTasksResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[37]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3161,7 +3223,7 @@ func (x *ListTasksResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTasksResponse.ProtoReflect.Descriptor instead.
 func (*ListTasksResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{37}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *ListTasksResponse) GetTasks() []*Task {
@@ -3192,7 +3254,7 @@ type SendMessageRequest struct {
 
 func (x *SendMessageRequest) Reset() {
 	*x = SendMessageRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[38]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3204,7 +3266,7 @@ func (x *SendMessageRequest) String() string {
 func (*SendMessageRequest) ProtoMessage() {}
 
 func (x *SendMessageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[38]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3217,7 +3279,7 @@ func (x *SendMessageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendMessageRequest.ProtoReflect.Descriptor instead.
 func (*SendMessageRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{38}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *SendMessageRequest) GetTo() string {
@@ -3265,7 +3327,7 @@ type SendMessageResponse struct {
 
 func (x *SendMessageResponse) Reset() {
 	*x = SendMessageResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[39]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3277,7 +3339,7 @@ func (x *SendMessageResponse) String() string {
 func (*SendMessageResponse) ProtoMessage() {}
 
 func (x *SendMessageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[39]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3290,7 +3352,7 @@ func (x *SendMessageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendMessageResponse.ProtoReflect.Descriptor instead.
 func (*SendMessageResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{39}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *SendMessageResponse) GetMessage() *Message {
@@ -3318,7 +3380,7 @@ type ListMessagesRequest struct {
 
 func (x *ListMessagesRequest) Reset() {
 	*x = ListMessagesRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[40]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3330,7 +3392,7 @@ func (x *ListMessagesRequest) String() string {
 func (*ListMessagesRequest) ProtoMessage() {}
 
 func (x *ListMessagesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[40]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3343,7 +3405,7 @@ func (x *ListMessagesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMessagesRequest.ProtoReflect.Descriptor instead.
 func (*ListMessagesRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{40}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *ListMessagesRequest) GetCursor() string {
@@ -3377,7 +3439,7 @@ type ListMessagesResponse struct {
 
 func (x *ListMessagesResponse) Reset() {
 	*x = ListMessagesResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[41]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3389,7 +3451,7 @@ func (x *ListMessagesResponse) String() string {
 func (*ListMessagesResponse) ProtoMessage() {}
 
 func (x *ListMessagesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[41]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3402,7 +3464,7 @@ func (x *ListMessagesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMessagesResponse.ProtoReflect.Descriptor instead.
 func (*ListMessagesResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{41}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *ListMessagesResponse) GetMessages() []*Message {
@@ -3431,7 +3493,7 @@ type AnswerTaskRequest struct {
 
 func (x *AnswerTaskRequest) Reset() {
 	*x = AnswerTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[42]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3443,7 +3505,7 @@ func (x *AnswerTaskRequest) String() string {
 func (*AnswerTaskRequest) ProtoMessage() {}
 
 func (x *AnswerTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[42]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3456,7 +3518,7 @@ func (x *AnswerTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerTaskRequest.ProtoReflect.Descriptor instead.
 func (*AnswerTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{42}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *AnswerTaskRequest) GetId() string {
@@ -3489,7 +3551,7 @@ type AnswerTaskResponse struct {
 
 func (x *AnswerTaskResponse) Reset() {
 	*x = AnswerTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[43]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3501,7 +3563,7 @@ func (x *AnswerTaskResponse) String() string {
 func (*AnswerTaskResponse) ProtoMessage() {}
 
 func (x *AnswerTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[43]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3514,7 +3576,7 @@ func (x *AnswerTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerTaskResponse.ProtoReflect.Descriptor instead.
 func (*AnswerTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{43}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *AnswerTaskResponse) GetTask() *Task {
@@ -3534,7 +3596,7 @@ type CancelTaskRequest struct {
 
 func (x *CancelTaskRequest) Reset() {
 	*x = CancelTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[44]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3546,7 +3608,7 @@ func (x *CancelTaskRequest) String() string {
 func (*CancelTaskRequest) ProtoMessage() {}
 
 func (x *CancelTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[44]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3559,7 +3621,7 @@ func (x *CancelTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelTaskRequest.ProtoReflect.Descriptor instead.
 func (*CancelTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{44}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *CancelTaskRequest) GetId() string {
@@ -3585,7 +3647,7 @@ type CancelTaskResponse struct {
 
 func (x *CancelTaskResponse) Reset() {
 	*x = CancelTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[45]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3597,7 +3659,7 @@ func (x *CancelTaskResponse) String() string {
 func (*CancelTaskResponse) ProtoMessage() {}
 
 func (x *CancelTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[45]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3610,7 +3672,7 @@ func (x *CancelTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelTaskResponse.ProtoReflect.Descriptor instead.
 func (*CancelTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{45}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *CancelTaskResponse) GetTask() *Task {
@@ -3633,7 +3695,7 @@ type ListInboxRequest struct {
 
 func (x *ListInboxRequest) Reset() {
 	*x = ListInboxRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[46]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3645,7 +3707,7 @@ func (x *ListInboxRequest) String() string {
 func (*ListInboxRequest) ProtoMessage() {}
 
 func (x *ListInboxRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[46]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3658,7 +3720,7 @@ func (x *ListInboxRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListInboxRequest.ProtoReflect.Descriptor instead.
 func (*ListInboxRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{46}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *ListInboxRequest) GetLimit() string {
@@ -3698,7 +3760,7 @@ type ListInboxResponse struct {
 
 func (x *ListInboxResponse) Reset() {
 	*x = ListInboxResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[47]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3710,7 +3772,7 @@ func (x *ListInboxResponse) String() string {
 func (*ListInboxResponse) ProtoMessage() {}
 
 func (x *ListInboxResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[47]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3723,7 +3785,7 @@ func (x *ListInboxResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListInboxResponse.ProtoReflect.Descriptor instead.
 func (*ListInboxResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{47}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *ListInboxResponse) GetTasks() []*Task {
@@ -3762,7 +3824,7 @@ type CountInboxRequest struct {
 
 func (x *CountInboxRequest) Reset() {
 	*x = CountInboxRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[48]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3774,7 +3836,7 @@ func (x *CountInboxRequest) String() string {
 func (*CountInboxRequest) ProtoMessage() {}
 
 func (x *CountInboxRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[48]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3787,7 +3849,7 @@ func (x *CountInboxRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountInboxRequest.ProtoReflect.Descriptor instead.
 func (*CountInboxRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{48}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{49}
 }
 
 type CountInboxResponse struct {
@@ -3800,7 +3862,7 @@ type CountInboxResponse struct {
 
 func (x *CountInboxResponse) Reset() {
 	*x = CountInboxResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[49]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3812,7 +3874,7 @@ func (x *CountInboxResponse) String() string {
 func (*CountInboxResponse) ProtoMessage() {}
 
 func (x *CountInboxResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[49]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3825,7 +3887,7 @@ func (x *CountInboxResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountInboxResponse.ProtoReflect.Descriptor instead.
 func (*CountInboxResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{49}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *CountInboxResponse) GetCount() int32 {
@@ -3844,7 +3906,7 @@ type MarkTaskReadRequest struct {
 
 func (x *MarkTaskReadRequest) Reset() {
 	*x = MarkTaskReadRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[50]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3856,7 +3918,7 @@ func (x *MarkTaskReadRequest) String() string {
 func (*MarkTaskReadRequest) ProtoMessage() {}
 
 func (x *MarkTaskReadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[50]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3869,7 +3931,7 @@ func (x *MarkTaskReadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MarkTaskReadRequest.ProtoReflect.Descriptor instead.
 func (*MarkTaskReadRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{50}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{51}
 }
 
 func (x *MarkTaskReadRequest) GetId() string {
@@ -3887,7 +3949,7 @@ type MarkTaskReadResponse struct {
 
 func (x *MarkTaskReadResponse) Reset() {
 	*x = MarkTaskReadResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[51]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3899,7 +3961,7 @@ func (x *MarkTaskReadResponse) String() string {
 func (*MarkTaskReadResponse) ProtoMessage() {}
 
 func (x *MarkTaskReadResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[51]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3912,7 +3974,7 @@ func (x *MarkTaskReadResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MarkTaskReadResponse.ProtoReflect.Descriptor instead.
 func (*MarkTaskReadResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{51}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{52}
 }
 
 type DismissMessageRequest struct {
@@ -3924,7 +3986,7 @@ type DismissMessageRequest struct {
 
 func (x *DismissMessageRequest) Reset() {
 	*x = DismissMessageRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[52]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3936,7 +3998,7 @@ func (x *DismissMessageRequest) String() string {
 func (*DismissMessageRequest) ProtoMessage() {}
 
 func (x *DismissMessageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[52]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3949,7 +4011,7 @@ func (x *DismissMessageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DismissMessageRequest.ProtoReflect.Descriptor instead.
 func (*DismissMessageRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{52}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{53}
 }
 
 func (x *DismissMessageRequest) GetId() string {
@@ -3967,7 +4029,7 @@ type DismissMessageResponse struct {
 
 func (x *DismissMessageResponse) Reset() {
 	*x = DismissMessageResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[53]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3979,7 +4041,7 @@ func (x *DismissMessageResponse) String() string {
 func (*DismissMessageResponse) ProtoMessage() {}
 
 func (x *DismissMessageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[53]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3992,7 +4054,7 @@ func (x *DismissMessageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DismissMessageResponse.ProtoReflect.Descriptor instead.
 func (*DismissMessageResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{53}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{54}
 }
 
 type CountMemberTasksRequest struct {
@@ -4004,7 +4066,7 @@ type CountMemberTasksRequest struct {
 
 func (x *CountMemberTasksRequest) Reset() {
 	*x = CountMemberTasksRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[54]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4016,7 +4078,7 @@ func (x *CountMemberTasksRequest) String() string {
 func (*CountMemberTasksRequest) ProtoMessage() {}
 
 func (x *CountMemberTasksRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[54]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4029,7 +4091,7 @@ func (x *CountMemberTasksRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountMemberTasksRequest.ProtoReflect.Descriptor instead.
 func (*CountMemberTasksRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{54}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{55}
 }
 
 func (x *CountMemberTasksRequest) GetMemberId() string {
@@ -4050,7 +4112,7 @@ type CountMemberTasksResponse struct {
 
 func (x *CountMemberTasksResponse) Reset() {
 	*x = CountMemberTasksResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[55]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4062,7 +4124,7 @@ func (x *CountMemberTasksResponse) String() string {
 func (*CountMemberTasksResponse) ProtoMessage() {}
 
 func (x *CountMemberTasksResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[55]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4075,7 +4137,7 @@ func (x *CountMemberTasksResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountMemberTasksResponse.ProtoReflect.Descriptor instead.
 func (*CountMemberTasksResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{55}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{56}
 }
 
 func (x *CountMemberTasksResponse) GetCount() int32 {
@@ -4114,7 +4176,7 @@ type ListWorkspaceTasksRequest struct {
 
 func (x *ListWorkspaceTasksRequest) Reset() {
 	*x = ListWorkspaceTasksRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[56]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[57]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4126,7 +4188,7 @@ func (x *ListWorkspaceTasksRequest) String() string {
 func (*ListWorkspaceTasksRequest) ProtoMessage() {}
 
 func (x *ListWorkspaceTasksRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[56]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[57]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4139,7 +4201,7 @@ func (x *ListWorkspaceTasksRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListWorkspaceTasksRequest.ProtoReflect.Descriptor instead.
 func (*ListWorkspaceTasksRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{56}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{57}
 }
 
 func (x *ListWorkspaceTasksRequest) GetStatus() string {
@@ -4209,7 +4271,7 @@ type ListWorkspaceTasksResponse struct {
 
 func (x *ListWorkspaceTasksResponse) Reset() {
 	*x = ListWorkspaceTasksResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[57]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[58]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4221,7 +4283,7 @@ func (x *ListWorkspaceTasksResponse) String() string {
 func (*ListWorkspaceTasksResponse) ProtoMessage() {}
 
 func (x *ListWorkspaceTasksResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[57]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[58]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4234,7 +4296,7 @@ func (x *ListWorkspaceTasksResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListWorkspaceTasksResponse.ProtoReflect.Descriptor instead.
 func (*ListWorkspaceTasksResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{57}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{58}
 }
 
 func (x *ListWorkspaceTasksResponse) GetTasks() []*Task {
@@ -4261,7 +4323,7 @@ type GetWorkspaceTaskRequest struct {
 
 func (x *GetWorkspaceTaskRequest) Reset() {
 	*x = GetWorkspaceTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[58]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[59]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4273,7 +4335,7 @@ func (x *GetWorkspaceTaskRequest) String() string {
 func (*GetWorkspaceTaskRequest) ProtoMessage() {}
 
 func (x *GetWorkspaceTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[58]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[59]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4286,7 +4348,7 @@ func (x *GetWorkspaceTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetWorkspaceTaskRequest.ProtoReflect.Descriptor instead.
 func (*GetWorkspaceTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{58}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{59}
 }
 
 func (x *GetWorkspaceTaskRequest) GetId() string {
@@ -4330,7 +4392,7 @@ type GetWorkspaceTaskResponse struct {
 
 func (x *GetWorkspaceTaskResponse) Reset() {
 	*x = GetWorkspaceTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[59]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[60]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4342,7 +4404,7 @@ func (x *GetWorkspaceTaskResponse) String() string {
 func (*GetWorkspaceTaskResponse) ProtoMessage() {}
 
 func (x *GetWorkspaceTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[59]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[60]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4355,7 +4417,7 @@ func (x *GetWorkspaceTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetWorkspaceTaskResponse.ProtoReflect.Descriptor instead.
 func (*GetWorkspaceTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{59}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{60}
 }
 
 func (x *GetWorkspaceTaskResponse) GetTask() *Task {
@@ -4458,7 +4520,7 @@ type DeleteTaskRequest struct {
 
 func (x *DeleteTaskRequest) Reset() {
 	*x = DeleteTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[60]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[61]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4470,7 +4532,7 @@ func (x *DeleteTaskRequest) String() string {
 func (*DeleteTaskRequest) ProtoMessage() {}
 
 func (x *DeleteTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[60]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[61]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4483,7 +4545,7 @@ func (x *DeleteTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteTaskRequest.ProtoReflect.Descriptor instead.
 func (*DeleteTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{60}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{61}
 }
 
 func (x *DeleteTaskRequest) GetId() string {
@@ -4503,7 +4565,7 @@ type DeleteTaskResponse struct {
 
 func (x *DeleteTaskResponse) Reset() {
 	*x = DeleteTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[61]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[62]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4515,7 +4577,7 @@ func (x *DeleteTaskResponse) String() string {
 func (*DeleteTaskResponse) ProtoMessage() {}
 
 func (x *DeleteTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[61]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[62]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4528,7 +4590,7 @@ func (x *DeleteTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteTaskResponse.ProtoReflect.Descriptor instead.
 func (*DeleteTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{61}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{62}
 }
 
 func (x *DeleteTaskResponse) GetDeleted() int32 {
@@ -4546,7 +4608,7 @@ type DeleteReadMessagesRequest struct {
 
 func (x *DeleteReadMessagesRequest) Reset() {
 	*x = DeleteReadMessagesRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[62]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[63]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4558,7 +4620,7 @@ func (x *DeleteReadMessagesRequest) String() string {
 func (*DeleteReadMessagesRequest) ProtoMessage() {}
 
 func (x *DeleteReadMessagesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[62]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[63]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4571,7 +4633,7 @@ func (x *DeleteReadMessagesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteReadMessagesRequest.ProtoReflect.Descriptor instead.
 func (*DeleteReadMessagesRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{62}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{63}
 }
 
 type DeleteReadMessagesResponse struct {
@@ -4583,7 +4645,7 @@ type DeleteReadMessagesResponse struct {
 
 func (x *DeleteReadMessagesResponse) Reset() {
 	*x = DeleteReadMessagesResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[63]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[64]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4595,7 +4657,7 @@ func (x *DeleteReadMessagesResponse) String() string {
 func (*DeleteReadMessagesResponse) ProtoMessage() {}
 
 func (x *DeleteReadMessagesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[63]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[64]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4608,7 +4670,7 @@ func (x *DeleteReadMessagesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteReadMessagesResponse.ProtoReflect.Descriptor instead.
 func (*DeleteReadMessagesResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{63}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{64}
 }
 
 func (x *DeleteReadMessagesResponse) GetDeleted() int32 {
@@ -4622,7 +4684,7 @@ var File_replyslip_tasks_v1_tasks_proto protoreflect.FileDescriptor
 
 const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\n" +
-	"\x1ereplyslip/tasks/v1/tasks.proto\x12\x12replyslip.tasks.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ereplyslip/tasks/v1/files.proto\"\x8c\x0f\n" +
+	"\x1ereplyslip/tasks/v1/tasks.proto\x12\x12replyslip.tasks.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ereplyslip/tasks/v1/files.proto\"\xc0\x0f\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04from\x18\x02 \x01(\tR\x04from\x12\x0e\n" +
@@ -4675,7 +4737,8 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\bpriority\x182 \x01(\tR\bpriority\x129\n" +
 	"\n" +
 	"not_before\x183 \x01(\v2\x1a.google.protobuf.TimestampR\tnotBefore\x12\x1d\n" +
-	"\afollows\x184 \x01(\tH\x06R\afollows\x88\x01\x01\x12\x1f\n" +
+	"\afollows\x184 \x01(\tH\x06R\afollows\x88\x01\x01\x122\n" +
+	"\x06report\x185 \x01(\v2\x1a.replyslip.tasks.v1.ReportR\x06report\x12\x1f\n" +
 	"\vschedule_id\x18< \x01(\tR\n" +
 	"scheduleIdB\v\n" +
 	"\t_questionB\x0e\n" +
@@ -4687,7 +4750,12 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\t_group_idB\a\n" +
 	"\x05_poolB\n" +
 	"\n" +
-	"\b_follows\"\x90\x01\n" +
+	"\b_follows\"G\n" +
+	"\x06Report\x12\x12\n" +
+	"\x04note\x18\x01 \x01(\tR\x04note\x12\x1d\n" +
+	"\apercent\x18\x02 \x01(\x05H\x00R\apercent\x88\x01\x01B\n" +
+	"\n" +
+	"\b_percent\"\x90\x01\n" +
 	"\rFailedAttempt\x12\x18\n" +
 	"\aattempt\x18\x01 \x01(\x05R\aattempt\x12\x14\n" +
 	"\x05agent\x18\x02 \x01(\tR\x05agent\x12\x16\n" +
@@ -5086,199 +5154,201 @@ func file_replyslip_tasks_v1_tasks_proto_rawDescGZIP() []byte {
 	return file_replyslip_tasks_v1_tasks_proto_rawDescData
 }
 
-var file_replyslip_tasks_v1_tasks_proto_msgTypes = make([]protoimpl.MessageInfo, 65)
+var file_replyslip_tasks_v1_tasks_proto_msgTypes = make([]protoimpl.MessageInfo, 66)
 var file_replyslip_tasks_v1_tasks_proto_goTypes = []any{
 	(*Task)(nil),                       // 0: replyslip.tasks.v1.Task
-	(*FailedAttempt)(nil),              // 1: replyslip.tasks.v1.FailedAttempt
-	(*Closer)(nil),                     // 2: replyslip.tasks.v1.Closer
-	(*Progress)(nil),                   // 3: replyslip.tasks.v1.Progress
-	(*Relative)(nil),                   // 4: replyslip.tasks.v1.Relative
-	(*Group)(nil),                      // 5: replyslip.tasks.v1.Group
-	(*TallyEntry)(nil),                 // 6: replyslip.tasks.v1.TallyEntry
-	(*TimelineEntry)(nil),              // 7: replyslip.tasks.v1.TimelineEntry
-	(*Answer)(nil),                     // 8: replyslip.tasks.v1.Answer
-	(*Guest)(nil),                      // 9: replyslip.tasks.v1.Guest
-	(*Message)(nil),                    // 10: replyslip.tasks.v1.Message
-	(*CreateTaskRequest)(nil),          // 11: replyslip.tasks.v1.CreateTaskRequest
-	(*CreateTaskGroupRequest)(nil),     // 12: replyslip.tasks.v1.CreateTaskGroupRequest
-	(*CreateTaskGroupResponse)(nil),    // 13: replyslip.tasks.v1.CreateTaskGroupResponse
-	(*ClaimTaskRequest)(nil),           // 14: replyslip.tasks.v1.ClaimTaskRequest
-	(*ClaimTaskResponse)(nil),          // 15: replyslip.tasks.v1.ClaimTaskResponse
-	(*Call)(nil),                       // 16: replyslip.tasks.v1.Call
-	(*CancelCallRequest)(nil),          // 17: replyslip.tasks.v1.CancelCallRequest
-	(*CancelCallResponse)(nil),         // 18: replyslip.tasks.v1.CancelCallResponse
-	(*WaitRequest)(nil),                // 19: replyslip.tasks.v1.WaitRequest
-	(*WaitResponse)(nil),               // 20: replyslip.tasks.v1.WaitResponse
-	(*News)(nil),                       // 21: replyslip.tasks.v1.News
-	(*MarkReadRequest)(nil),            // 22: replyslip.tasks.v1.MarkReadRequest
-	(*MarkReadResponse)(nil),           // 23: replyslip.tasks.v1.MarkReadResponse
-	(*CreateTaskResponse)(nil),         // 24: replyslip.tasks.v1.CreateTaskResponse
-	(*GetTaskRequest)(nil),             // 25: replyslip.tasks.v1.GetTaskRequest
-	(*GetTaskResponse)(nil),            // 26: replyslip.tasks.v1.GetTaskResponse
-	(*ResultPart)(nil),                 // 27: replyslip.tasks.v1.ResultPart
-	(*CompleteTaskRequest)(nil),        // 28: replyslip.tasks.v1.CompleteTaskRequest
-	(*CompleteTaskResponse)(nil),       // 29: replyslip.tasks.v1.CompleteTaskResponse
-	(*AskRequest)(nil),                 // 30: replyslip.tasks.v1.AskRequest
-	(*AskResponse)(nil),                // 31: replyslip.tasks.v1.AskResponse
-	(*FailTaskRequest)(nil),            // 32: replyslip.tasks.v1.FailTaskRequest
-	(*FailTaskResponse)(nil),           // 33: replyslip.tasks.v1.FailTaskResponse
-	(*ReportProgressRequest)(nil),      // 34: replyslip.tasks.v1.ReportProgressRequest
-	(*ReportProgressResponse)(nil),     // 35: replyslip.tasks.v1.ReportProgressResponse
-	(*ListTasksRequest)(nil),           // 36: replyslip.tasks.v1.ListTasksRequest
-	(*ListTasksResponse)(nil),          // 37: replyslip.tasks.v1.ListTasksResponse
-	(*SendMessageRequest)(nil),         // 38: replyslip.tasks.v1.SendMessageRequest
-	(*SendMessageResponse)(nil),        // 39: replyslip.tasks.v1.SendMessageResponse
-	(*ListMessagesRequest)(nil),        // 40: replyslip.tasks.v1.ListMessagesRequest
-	(*ListMessagesResponse)(nil),       // 41: replyslip.tasks.v1.ListMessagesResponse
-	(*AnswerTaskRequest)(nil),          // 42: replyslip.tasks.v1.AnswerTaskRequest
-	(*AnswerTaskResponse)(nil),         // 43: replyslip.tasks.v1.AnswerTaskResponse
-	(*CancelTaskRequest)(nil),          // 44: replyslip.tasks.v1.CancelTaskRequest
-	(*CancelTaskResponse)(nil),         // 45: replyslip.tasks.v1.CancelTaskResponse
-	(*ListInboxRequest)(nil),           // 46: replyslip.tasks.v1.ListInboxRequest
-	(*ListInboxResponse)(nil),          // 47: replyslip.tasks.v1.ListInboxResponse
-	(*CountInboxRequest)(nil),          // 48: replyslip.tasks.v1.CountInboxRequest
-	(*CountInboxResponse)(nil),         // 49: replyslip.tasks.v1.CountInboxResponse
-	(*MarkTaskReadRequest)(nil),        // 50: replyslip.tasks.v1.MarkTaskReadRequest
-	(*MarkTaskReadResponse)(nil),       // 51: replyslip.tasks.v1.MarkTaskReadResponse
-	(*DismissMessageRequest)(nil),      // 52: replyslip.tasks.v1.DismissMessageRequest
-	(*DismissMessageResponse)(nil),     // 53: replyslip.tasks.v1.DismissMessageResponse
-	(*CountMemberTasksRequest)(nil),    // 54: replyslip.tasks.v1.CountMemberTasksRequest
-	(*CountMemberTasksResponse)(nil),   // 55: replyslip.tasks.v1.CountMemberTasksResponse
-	(*ListWorkspaceTasksRequest)(nil),  // 56: replyslip.tasks.v1.ListWorkspaceTasksRequest
-	(*ListWorkspaceTasksResponse)(nil), // 57: replyslip.tasks.v1.ListWorkspaceTasksResponse
-	(*GetWorkspaceTaskRequest)(nil),    // 58: replyslip.tasks.v1.GetWorkspaceTaskRequest
-	(*GetWorkspaceTaskResponse)(nil),   // 59: replyslip.tasks.v1.GetWorkspaceTaskResponse
-	(*DeleteTaskRequest)(nil),          // 60: replyslip.tasks.v1.DeleteTaskRequest
-	(*DeleteTaskResponse)(nil),         // 61: replyslip.tasks.v1.DeleteTaskResponse
-	(*DeleteReadMessagesRequest)(nil),  // 62: replyslip.tasks.v1.DeleteReadMessagesRequest
-	(*DeleteReadMessagesResponse)(nil), // 63: replyslip.tasks.v1.DeleteReadMessagesResponse
-	nil,                                // 64: replyslip.tasks.v1.MarkReadRequest.RevisionsEntry
-	(*timestamppb.Timestamp)(nil),      // 65: google.protobuf.Timestamp
-	(*File)(nil),                       // 66: replyslip.tasks.v1.File
+	(*Report)(nil),                     // 1: replyslip.tasks.v1.Report
+	(*FailedAttempt)(nil),              // 2: replyslip.tasks.v1.FailedAttempt
+	(*Closer)(nil),                     // 3: replyslip.tasks.v1.Closer
+	(*Progress)(nil),                   // 4: replyslip.tasks.v1.Progress
+	(*Relative)(nil),                   // 5: replyslip.tasks.v1.Relative
+	(*Group)(nil),                      // 6: replyslip.tasks.v1.Group
+	(*TallyEntry)(nil),                 // 7: replyslip.tasks.v1.TallyEntry
+	(*TimelineEntry)(nil),              // 8: replyslip.tasks.v1.TimelineEntry
+	(*Answer)(nil),                     // 9: replyslip.tasks.v1.Answer
+	(*Guest)(nil),                      // 10: replyslip.tasks.v1.Guest
+	(*Message)(nil),                    // 11: replyslip.tasks.v1.Message
+	(*CreateTaskRequest)(nil),          // 12: replyslip.tasks.v1.CreateTaskRequest
+	(*CreateTaskGroupRequest)(nil),     // 13: replyslip.tasks.v1.CreateTaskGroupRequest
+	(*CreateTaskGroupResponse)(nil),    // 14: replyslip.tasks.v1.CreateTaskGroupResponse
+	(*ClaimTaskRequest)(nil),           // 15: replyslip.tasks.v1.ClaimTaskRequest
+	(*ClaimTaskResponse)(nil),          // 16: replyslip.tasks.v1.ClaimTaskResponse
+	(*Call)(nil),                       // 17: replyslip.tasks.v1.Call
+	(*CancelCallRequest)(nil),          // 18: replyslip.tasks.v1.CancelCallRequest
+	(*CancelCallResponse)(nil),         // 19: replyslip.tasks.v1.CancelCallResponse
+	(*WaitRequest)(nil),                // 20: replyslip.tasks.v1.WaitRequest
+	(*WaitResponse)(nil),               // 21: replyslip.tasks.v1.WaitResponse
+	(*News)(nil),                       // 22: replyslip.tasks.v1.News
+	(*MarkReadRequest)(nil),            // 23: replyslip.tasks.v1.MarkReadRequest
+	(*MarkReadResponse)(nil),           // 24: replyslip.tasks.v1.MarkReadResponse
+	(*CreateTaskResponse)(nil),         // 25: replyslip.tasks.v1.CreateTaskResponse
+	(*GetTaskRequest)(nil),             // 26: replyslip.tasks.v1.GetTaskRequest
+	(*GetTaskResponse)(nil),            // 27: replyslip.tasks.v1.GetTaskResponse
+	(*ResultPart)(nil),                 // 28: replyslip.tasks.v1.ResultPart
+	(*CompleteTaskRequest)(nil),        // 29: replyslip.tasks.v1.CompleteTaskRequest
+	(*CompleteTaskResponse)(nil),       // 30: replyslip.tasks.v1.CompleteTaskResponse
+	(*AskRequest)(nil),                 // 31: replyslip.tasks.v1.AskRequest
+	(*AskResponse)(nil),                // 32: replyslip.tasks.v1.AskResponse
+	(*FailTaskRequest)(nil),            // 33: replyslip.tasks.v1.FailTaskRequest
+	(*FailTaskResponse)(nil),           // 34: replyslip.tasks.v1.FailTaskResponse
+	(*ReportProgressRequest)(nil),      // 35: replyslip.tasks.v1.ReportProgressRequest
+	(*ReportProgressResponse)(nil),     // 36: replyslip.tasks.v1.ReportProgressResponse
+	(*ListTasksRequest)(nil),           // 37: replyslip.tasks.v1.ListTasksRequest
+	(*ListTasksResponse)(nil),          // 38: replyslip.tasks.v1.ListTasksResponse
+	(*SendMessageRequest)(nil),         // 39: replyslip.tasks.v1.SendMessageRequest
+	(*SendMessageResponse)(nil),        // 40: replyslip.tasks.v1.SendMessageResponse
+	(*ListMessagesRequest)(nil),        // 41: replyslip.tasks.v1.ListMessagesRequest
+	(*ListMessagesResponse)(nil),       // 42: replyslip.tasks.v1.ListMessagesResponse
+	(*AnswerTaskRequest)(nil),          // 43: replyslip.tasks.v1.AnswerTaskRequest
+	(*AnswerTaskResponse)(nil),         // 44: replyslip.tasks.v1.AnswerTaskResponse
+	(*CancelTaskRequest)(nil),          // 45: replyslip.tasks.v1.CancelTaskRequest
+	(*CancelTaskResponse)(nil),         // 46: replyslip.tasks.v1.CancelTaskResponse
+	(*ListInboxRequest)(nil),           // 47: replyslip.tasks.v1.ListInboxRequest
+	(*ListInboxResponse)(nil),          // 48: replyslip.tasks.v1.ListInboxResponse
+	(*CountInboxRequest)(nil),          // 49: replyslip.tasks.v1.CountInboxRequest
+	(*CountInboxResponse)(nil),         // 50: replyslip.tasks.v1.CountInboxResponse
+	(*MarkTaskReadRequest)(nil),        // 51: replyslip.tasks.v1.MarkTaskReadRequest
+	(*MarkTaskReadResponse)(nil),       // 52: replyslip.tasks.v1.MarkTaskReadResponse
+	(*DismissMessageRequest)(nil),      // 53: replyslip.tasks.v1.DismissMessageRequest
+	(*DismissMessageResponse)(nil),     // 54: replyslip.tasks.v1.DismissMessageResponse
+	(*CountMemberTasksRequest)(nil),    // 55: replyslip.tasks.v1.CountMemberTasksRequest
+	(*CountMemberTasksResponse)(nil),   // 56: replyslip.tasks.v1.CountMemberTasksResponse
+	(*ListWorkspaceTasksRequest)(nil),  // 57: replyslip.tasks.v1.ListWorkspaceTasksRequest
+	(*ListWorkspaceTasksResponse)(nil), // 58: replyslip.tasks.v1.ListWorkspaceTasksResponse
+	(*GetWorkspaceTaskRequest)(nil),    // 59: replyslip.tasks.v1.GetWorkspaceTaskRequest
+	(*GetWorkspaceTaskResponse)(nil),   // 60: replyslip.tasks.v1.GetWorkspaceTaskResponse
+	(*DeleteTaskRequest)(nil),          // 61: replyslip.tasks.v1.DeleteTaskRequest
+	(*DeleteTaskResponse)(nil),         // 62: replyslip.tasks.v1.DeleteTaskResponse
+	(*DeleteReadMessagesRequest)(nil),  // 63: replyslip.tasks.v1.DeleteReadMessagesRequest
+	(*DeleteReadMessagesResponse)(nil), // 64: replyslip.tasks.v1.DeleteReadMessagesResponse
+	nil,                                // 65: replyslip.tasks.v1.MarkReadRequest.RevisionsEntry
+	(*timestamppb.Timestamp)(nil),      // 66: google.protobuf.Timestamp
+	(*File)(nil),                       // 67: replyslip.tasks.v1.File
 }
 var file_replyslip_tasks_v1_tasks_proto_depIdxs = []int32{
-	65, // 0: replyslip.tasks.v1.Task.created_at:type_name -> google.protobuf.Timestamp
-	65, // 1: replyslip.tasks.v1.Task.updated_at:type_name -> google.protobuf.Timestamp
-	65, // 2: replyslip.tasks.v1.Task.completed_at:type_name -> google.protobuf.Timestamp
-	9,  // 3: replyslip.tasks.v1.Task.guest:type_name -> replyslip.tasks.v1.Guest
-	65, // 4: replyslip.tasks.v1.Task.last_message_at:type_name -> google.protobuf.Timestamp
-	65, // 5: replyslip.tasks.v1.Task.deadline_at:type_name -> google.protobuf.Timestamp
-	8,  // 6: replyslip.tasks.v1.Task.answers:type_name -> replyslip.tasks.v1.Answer
-	65, // 7: replyslip.tasks.v1.Task.read_at:type_name -> google.protobuf.Timestamp
-	65, // 8: replyslip.tasks.v1.Task.stalled_at:type_name -> google.protobuf.Timestamp
-	65, // 9: replyslip.tasks.v1.Task.lease_expires_at:type_name -> google.protobuf.Timestamp
-	2,  // 10: replyslip.tasks.v1.Task.closed_by:type_name -> replyslip.tasks.v1.Closer
-	66, // 11: replyslip.tasks.v1.Task.files:type_name -> replyslip.tasks.v1.File
-	66, // 12: replyslip.tasks.v1.Task.result_files:type_name -> replyslip.tasks.v1.File
-	1,  // 13: replyslip.tasks.v1.Task.earlier_attempts:type_name -> replyslip.tasks.v1.FailedAttempt
-	65, // 14: replyslip.tasks.v1.Task.not_before:type_name -> google.protobuf.Timestamp
-	65, // 15: replyslip.tasks.v1.FailedAttempt.failed_at:type_name -> google.protobuf.Timestamp
-	65, // 16: replyslip.tasks.v1.Progress.since:type_name -> google.protobuf.Timestamp
-	65, // 17: replyslip.tasks.v1.Progress.reported_at:type_name -> google.protobuf.Timestamp
-	65, // 18: replyslip.tasks.v1.Group.created_at:type_name -> google.protobuf.Timestamp
-	65, // 19: replyslip.tasks.v1.Group.settled_at:type_name -> google.protobuf.Timestamp
-	6,  // 20: replyslip.tasks.v1.Group.tally:type_name -> replyslip.tasks.v1.TallyEntry
-	65, // 21: replyslip.tasks.v1.TimelineEntry.at:type_name -> google.protobuf.Timestamp
-	65, // 22: replyslip.tasks.v1.Answer.asked_at:type_name -> google.protobuf.Timestamp
-	65, // 23: replyslip.tasks.v1.Answer.answered_at:type_name -> google.protobuf.Timestamp
-	65, // 24: replyslip.tasks.v1.Message.created_at:type_name -> google.protobuf.Timestamp
-	66, // 25: replyslip.tasks.v1.Message.files:type_name -> replyslip.tasks.v1.File
-	11, // 26: replyslip.tasks.v1.CreateTaskGroupRequest.task:type_name -> replyslip.tasks.v1.CreateTaskRequest
-	5,  // 27: replyslip.tasks.v1.CreateTaskGroupResponse.group:type_name -> replyslip.tasks.v1.Group
-	0,  // 28: replyslip.tasks.v1.CreateTaskGroupResponse.tasks:type_name -> replyslip.tasks.v1.Task
-	0,  // 29: replyslip.tasks.v1.ClaimTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	16, // 30: replyslip.tasks.v1.WaitRequest.call:type_name -> replyslip.tasks.v1.Call
-	21, // 31: replyslip.tasks.v1.WaitResponse.news:type_name -> replyslip.tasks.v1.News
-	5,  // 32: replyslip.tasks.v1.WaitResponse.group:type_name -> replyslip.tasks.v1.Group
-	0,  // 33: replyslip.tasks.v1.News.task:type_name -> replyslip.tasks.v1.Task
-	10, // 34: replyslip.tasks.v1.News.message:type_name -> replyslip.tasks.v1.Message
-	64, // 35: replyslip.tasks.v1.MarkReadRequest.revisions:type_name -> replyslip.tasks.v1.MarkReadRequest.RevisionsEntry
-	16, // 36: replyslip.tasks.v1.MarkReadRequest.call:type_name -> replyslip.tasks.v1.Call
-	0,  // 37: replyslip.tasks.v1.CreateTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	16, // 38: replyslip.tasks.v1.GetTaskRequest.call:type_name -> replyslip.tasks.v1.Call
-	0,  // 39: replyslip.tasks.v1.GetTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	10, // 40: replyslip.tasks.v1.GetTaskResponse.messages:type_name -> replyslip.tasks.v1.Message
-	27, // 41: replyslip.tasks.v1.GetTaskResponse.result_part:type_name -> replyslip.tasks.v1.ResultPart
-	3,  // 42: replyslip.tasks.v1.GetTaskResponse.progress:type_name -> replyslip.tasks.v1.Progress
-	4,  // 43: replyslip.tasks.v1.GetTaskResponse.subtasks:type_name -> replyslip.tasks.v1.Relative
-	27, // 44: replyslip.tasks.v1.GetTaskResponse.input_part:type_name -> replyslip.tasks.v1.ResultPart
-	0,  // 45: replyslip.tasks.v1.CompleteTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	0,  // 46: replyslip.tasks.v1.AskResponse.task:type_name -> replyslip.tasks.v1.Task
-	0,  // 47: replyslip.tasks.v1.FailTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	0,  // 48: replyslip.tasks.v1.ReportProgressResponse.task:type_name -> replyslip.tasks.v1.Task
-	0,  // 49: replyslip.tasks.v1.ListTasksResponse.tasks:type_name -> replyslip.tasks.v1.Task
-	10, // 50: replyslip.tasks.v1.SendMessageResponse.message:type_name -> replyslip.tasks.v1.Message
-	16, // 51: replyslip.tasks.v1.ListMessagesRequest.call:type_name -> replyslip.tasks.v1.Call
-	10, // 52: replyslip.tasks.v1.ListMessagesResponse.messages:type_name -> replyslip.tasks.v1.Message
-	0,  // 53: replyslip.tasks.v1.AnswerTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	0,  // 54: replyslip.tasks.v1.CancelTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	0,  // 55: replyslip.tasks.v1.ListInboxResponse.tasks:type_name -> replyslip.tasks.v1.Task
-	10, // 56: replyslip.tasks.v1.ListInboxResponse.messages:type_name -> replyslip.tasks.v1.Message
-	0,  // 57: replyslip.tasks.v1.ListWorkspaceTasksResponse.tasks:type_name -> replyslip.tasks.v1.Task
-	0,  // 58: replyslip.tasks.v1.GetWorkspaceTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	10, // 59: replyslip.tasks.v1.GetWorkspaceTaskResponse.messages:type_name -> replyslip.tasks.v1.Message
-	3,  // 60: replyslip.tasks.v1.GetWorkspaceTaskResponse.progress:type_name -> replyslip.tasks.v1.Progress
-	4,  // 61: replyslip.tasks.v1.GetWorkspaceTaskResponse.subtasks:type_name -> replyslip.tasks.v1.Relative
-	5,  // 62: replyslip.tasks.v1.GetWorkspaceTaskResponse.group:type_name -> replyslip.tasks.v1.Group
-	4,  // 63: replyslip.tasks.v1.GetWorkspaceTaskResponse.group_tasks:type_name -> replyslip.tasks.v1.Relative
-	7,  // 64: replyslip.tasks.v1.GetWorkspaceTaskResponse.timeline:type_name -> replyslip.tasks.v1.TimelineEntry
-	4,  // 65: replyslip.tasks.v1.GetWorkspaceTaskResponse.earlier_tasks:type_name -> replyslip.tasks.v1.Relative
-	4,  // 66: replyslip.tasks.v1.GetWorkspaceTaskResponse.later_tasks:type_name -> replyslip.tasks.v1.Relative
-	11, // 67: replyslip.tasks.v1.TaskService.CreateTask:input_type -> replyslip.tasks.v1.CreateTaskRequest
-	12, // 68: replyslip.tasks.v1.TaskService.CreateTaskGroup:input_type -> replyslip.tasks.v1.CreateTaskGroupRequest
-	14, // 69: replyslip.tasks.v1.TaskService.ClaimTask:input_type -> replyslip.tasks.v1.ClaimTaskRequest
-	19, // 70: replyslip.tasks.v1.TaskService.Wait:input_type -> replyslip.tasks.v1.WaitRequest
-	22, // 71: replyslip.tasks.v1.TaskService.MarkRead:input_type -> replyslip.tasks.v1.MarkReadRequest
-	17, // 72: replyslip.tasks.v1.TaskService.CancelCall:input_type -> replyslip.tasks.v1.CancelCallRequest
-	25, // 73: replyslip.tasks.v1.TaskService.GetTask:input_type -> replyslip.tasks.v1.GetTaskRequest
-	28, // 74: replyslip.tasks.v1.TaskService.CompleteTask:input_type -> replyslip.tasks.v1.CompleteTaskRequest
-	30, // 75: replyslip.tasks.v1.TaskService.Ask:input_type -> replyslip.tasks.v1.AskRequest
-	32, // 76: replyslip.tasks.v1.TaskService.FailTask:input_type -> replyslip.tasks.v1.FailTaskRequest
-	34, // 77: replyslip.tasks.v1.TaskService.ReportProgress:input_type -> replyslip.tasks.v1.ReportProgressRequest
-	36, // 78: replyslip.tasks.v1.TaskService.ListTasks:input_type -> replyslip.tasks.v1.ListTasksRequest
-	38, // 79: replyslip.tasks.v1.TaskService.SendMessage:input_type -> replyslip.tasks.v1.SendMessageRequest
-	40, // 80: replyslip.tasks.v1.TaskService.ListMessages:input_type -> replyslip.tasks.v1.ListMessagesRequest
-	42, // 81: replyslip.tasks.v1.TaskService.AnswerTask:input_type -> replyslip.tasks.v1.AnswerTaskRequest
-	44, // 82: replyslip.tasks.v1.TaskService.CancelTask:input_type -> replyslip.tasks.v1.CancelTaskRequest
-	46, // 83: replyslip.tasks.v1.TaskService.ListInbox:input_type -> replyslip.tasks.v1.ListInboxRequest
-	48, // 84: replyslip.tasks.v1.TaskService.CountInbox:input_type -> replyslip.tasks.v1.CountInboxRequest
-	50, // 85: replyslip.tasks.v1.TaskService.MarkTaskRead:input_type -> replyslip.tasks.v1.MarkTaskReadRequest
-	52, // 86: replyslip.tasks.v1.TaskService.DismissMessage:input_type -> replyslip.tasks.v1.DismissMessageRequest
-	54, // 87: replyslip.tasks.v1.TaskService.CountMemberTasks:input_type -> replyslip.tasks.v1.CountMemberTasksRequest
-	56, // 88: replyslip.tasks.v1.TaskService.ListWorkspaceTasks:input_type -> replyslip.tasks.v1.ListWorkspaceTasksRequest
-	58, // 89: replyslip.tasks.v1.TaskService.GetWorkspaceTask:input_type -> replyslip.tasks.v1.GetWorkspaceTaskRequest
-	60, // 90: replyslip.tasks.v1.TaskService.DeleteTask:input_type -> replyslip.tasks.v1.DeleteTaskRequest
-	62, // 91: replyslip.tasks.v1.TaskService.DeleteReadMessages:input_type -> replyslip.tasks.v1.DeleteReadMessagesRequest
-	24, // 92: replyslip.tasks.v1.TaskService.CreateTask:output_type -> replyslip.tasks.v1.CreateTaskResponse
-	13, // 93: replyslip.tasks.v1.TaskService.CreateTaskGroup:output_type -> replyslip.tasks.v1.CreateTaskGroupResponse
-	15, // 94: replyslip.tasks.v1.TaskService.ClaimTask:output_type -> replyslip.tasks.v1.ClaimTaskResponse
-	20, // 95: replyslip.tasks.v1.TaskService.Wait:output_type -> replyslip.tasks.v1.WaitResponse
-	23, // 96: replyslip.tasks.v1.TaskService.MarkRead:output_type -> replyslip.tasks.v1.MarkReadResponse
-	18, // 97: replyslip.tasks.v1.TaskService.CancelCall:output_type -> replyslip.tasks.v1.CancelCallResponse
-	26, // 98: replyslip.tasks.v1.TaskService.GetTask:output_type -> replyslip.tasks.v1.GetTaskResponse
-	29, // 99: replyslip.tasks.v1.TaskService.CompleteTask:output_type -> replyslip.tasks.v1.CompleteTaskResponse
-	31, // 100: replyslip.tasks.v1.TaskService.Ask:output_type -> replyslip.tasks.v1.AskResponse
-	33, // 101: replyslip.tasks.v1.TaskService.FailTask:output_type -> replyslip.tasks.v1.FailTaskResponse
-	35, // 102: replyslip.tasks.v1.TaskService.ReportProgress:output_type -> replyslip.tasks.v1.ReportProgressResponse
-	37, // 103: replyslip.tasks.v1.TaskService.ListTasks:output_type -> replyslip.tasks.v1.ListTasksResponse
-	39, // 104: replyslip.tasks.v1.TaskService.SendMessage:output_type -> replyslip.tasks.v1.SendMessageResponse
-	41, // 105: replyslip.tasks.v1.TaskService.ListMessages:output_type -> replyslip.tasks.v1.ListMessagesResponse
-	43, // 106: replyslip.tasks.v1.TaskService.AnswerTask:output_type -> replyslip.tasks.v1.AnswerTaskResponse
-	45, // 107: replyslip.tasks.v1.TaskService.CancelTask:output_type -> replyslip.tasks.v1.CancelTaskResponse
-	47, // 108: replyslip.tasks.v1.TaskService.ListInbox:output_type -> replyslip.tasks.v1.ListInboxResponse
-	49, // 109: replyslip.tasks.v1.TaskService.CountInbox:output_type -> replyslip.tasks.v1.CountInboxResponse
-	51, // 110: replyslip.tasks.v1.TaskService.MarkTaskRead:output_type -> replyslip.tasks.v1.MarkTaskReadResponse
-	53, // 111: replyslip.tasks.v1.TaskService.DismissMessage:output_type -> replyslip.tasks.v1.DismissMessageResponse
-	55, // 112: replyslip.tasks.v1.TaskService.CountMemberTasks:output_type -> replyslip.tasks.v1.CountMemberTasksResponse
-	57, // 113: replyslip.tasks.v1.TaskService.ListWorkspaceTasks:output_type -> replyslip.tasks.v1.ListWorkspaceTasksResponse
-	59, // 114: replyslip.tasks.v1.TaskService.GetWorkspaceTask:output_type -> replyslip.tasks.v1.GetWorkspaceTaskResponse
-	61, // 115: replyslip.tasks.v1.TaskService.DeleteTask:output_type -> replyslip.tasks.v1.DeleteTaskResponse
-	63, // 116: replyslip.tasks.v1.TaskService.DeleteReadMessages:output_type -> replyslip.tasks.v1.DeleteReadMessagesResponse
-	92, // [92:117] is the sub-list for method output_type
-	67, // [67:92] is the sub-list for method input_type
-	67, // [67:67] is the sub-list for extension type_name
-	67, // [67:67] is the sub-list for extension extendee
-	0,  // [0:67] is the sub-list for field type_name
+	66, // 0: replyslip.tasks.v1.Task.created_at:type_name -> google.protobuf.Timestamp
+	66, // 1: replyslip.tasks.v1.Task.updated_at:type_name -> google.protobuf.Timestamp
+	66, // 2: replyslip.tasks.v1.Task.completed_at:type_name -> google.protobuf.Timestamp
+	10, // 3: replyslip.tasks.v1.Task.guest:type_name -> replyslip.tasks.v1.Guest
+	66, // 4: replyslip.tasks.v1.Task.last_message_at:type_name -> google.protobuf.Timestamp
+	66, // 5: replyslip.tasks.v1.Task.deadline_at:type_name -> google.protobuf.Timestamp
+	9,  // 6: replyslip.tasks.v1.Task.answers:type_name -> replyslip.tasks.v1.Answer
+	66, // 7: replyslip.tasks.v1.Task.read_at:type_name -> google.protobuf.Timestamp
+	66, // 8: replyslip.tasks.v1.Task.stalled_at:type_name -> google.protobuf.Timestamp
+	66, // 9: replyslip.tasks.v1.Task.lease_expires_at:type_name -> google.protobuf.Timestamp
+	3,  // 10: replyslip.tasks.v1.Task.closed_by:type_name -> replyslip.tasks.v1.Closer
+	67, // 11: replyslip.tasks.v1.Task.files:type_name -> replyslip.tasks.v1.File
+	67, // 12: replyslip.tasks.v1.Task.result_files:type_name -> replyslip.tasks.v1.File
+	2,  // 13: replyslip.tasks.v1.Task.earlier_attempts:type_name -> replyslip.tasks.v1.FailedAttempt
+	66, // 14: replyslip.tasks.v1.Task.not_before:type_name -> google.protobuf.Timestamp
+	1,  // 15: replyslip.tasks.v1.Task.report:type_name -> replyslip.tasks.v1.Report
+	66, // 16: replyslip.tasks.v1.FailedAttempt.failed_at:type_name -> google.protobuf.Timestamp
+	66, // 17: replyslip.tasks.v1.Progress.since:type_name -> google.protobuf.Timestamp
+	66, // 18: replyslip.tasks.v1.Progress.reported_at:type_name -> google.protobuf.Timestamp
+	66, // 19: replyslip.tasks.v1.Group.created_at:type_name -> google.protobuf.Timestamp
+	66, // 20: replyslip.tasks.v1.Group.settled_at:type_name -> google.protobuf.Timestamp
+	7,  // 21: replyslip.tasks.v1.Group.tally:type_name -> replyslip.tasks.v1.TallyEntry
+	66, // 22: replyslip.tasks.v1.TimelineEntry.at:type_name -> google.protobuf.Timestamp
+	66, // 23: replyslip.tasks.v1.Answer.asked_at:type_name -> google.protobuf.Timestamp
+	66, // 24: replyslip.tasks.v1.Answer.answered_at:type_name -> google.protobuf.Timestamp
+	66, // 25: replyslip.tasks.v1.Message.created_at:type_name -> google.protobuf.Timestamp
+	67, // 26: replyslip.tasks.v1.Message.files:type_name -> replyslip.tasks.v1.File
+	12, // 27: replyslip.tasks.v1.CreateTaskGroupRequest.task:type_name -> replyslip.tasks.v1.CreateTaskRequest
+	6,  // 28: replyslip.tasks.v1.CreateTaskGroupResponse.group:type_name -> replyslip.tasks.v1.Group
+	0,  // 29: replyslip.tasks.v1.CreateTaskGroupResponse.tasks:type_name -> replyslip.tasks.v1.Task
+	0,  // 30: replyslip.tasks.v1.ClaimTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	17, // 31: replyslip.tasks.v1.WaitRequest.call:type_name -> replyslip.tasks.v1.Call
+	22, // 32: replyslip.tasks.v1.WaitResponse.news:type_name -> replyslip.tasks.v1.News
+	6,  // 33: replyslip.tasks.v1.WaitResponse.group:type_name -> replyslip.tasks.v1.Group
+	0,  // 34: replyslip.tasks.v1.News.task:type_name -> replyslip.tasks.v1.Task
+	11, // 35: replyslip.tasks.v1.News.message:type_name -> replyslip.tasks.v1.Message
+	65, // 36: replyslip.tasks.v1.MarkReadRequest.revisions:type_name -> replyslip.tasks.v1.MarkReadRequest.RevisionsEntry
+	17, // 37: replyslip.tasks.v1.MarkReadRequest.call:type_name -> replyslip.tasks.v1.Call
+	0,  // 38: replyslip.tasks.v1.CreateTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	17, // 39: replyslip.tasks.v1.GetTaskRequest.call:type_name -> replyslip.tasks.v1.Call
+	0,  // 40: replyslip.tasks.v1.GetTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	11, // 41: replyslip.tasks.v1.GetTaskResponse.messages:type_name -> replyslip.tasks.v1.Message
+	28, // 42: replyslip.tasks.v1.GetTaskResponse.result_part:type_name -> replyslip.tasks.v1.ResultPart
+	4,  // 43: replyslip.tasks.v1.GetTaskResponse.progress:type_name -> replyslip.tasks.v1.Progress
+	5,  // 44: replyslip.tasks.v1.GetTaskResponse.subtasks:type_name -> replyslip.tasks.v1.Relative
+	28, // 45: replyslip.tasks.v1.GetTaskResponse.input_part:type_name -> replyslip.tasks.v1.ResultPart
+	0,  // 46: replyslip.tasks.v1.CompleteTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	0,  // 47: replyslip.tasks.v1.AskResponse.task:type_name -> replyslip.tasks.v1.Task
+	0,  // 48: replyslip.tasks.v1.FailTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	0,  // 49: replyslip.tasks.v1.ReportProgressResponse.task:type_name -> replyslip.tasks.v1.Task
+	0,  // 50: replyslip.tasks.v1.ListTasksResponse.tasks:type_name -> replyslip.tasks.v1.Task
+	11, // 51: replyslip.tasks.v1.SendMessageResponse.message:type_name -> replyslip.tasks.v1.Message
+	17, // 52: replyslip.tasks.v1.ListMessagesRequest.call:type_name -> replyslip.tasks.v1.Call
+	11, // 53: replyslip.tasks.v1.ListMessagesResponse.messages:type_name -> replyslip.tasks.v1.Message
+	0,  // 54: replyslip.tasks.v1.AnswerTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	0,  // 55: replyslip.tasks.v1.CancelTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	0,  // 56: replyslip.tasks.v1.ListInboxResponse.tasks:type_name -> replyslip.tasks.v1.Task
+	11, // 57: replyslip.tasks.v1.ListInboxResponse.messages:type_name -> replyslip.tasks.v1.Message
+	0,  // 58: replyslip.tasks.v1.ListWorkspaceTasksResponse.tasks:type_name -> replyslip.tasks.v1.Task
+	0,  // 59: replyslip.tasks.v1.GetWorkspaceTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	11, // 60: replyslip.tasks.v1.GetWorkspaceTaskResponse.messages:type_name -> replyslip.tasks.v1.Message
+	4,  // 61: replyslip.tasks.v1.GetWorkspaceTaskResponse.progress:type_name -> replyslip.tasks.v1.Progress
+	5,  // 62: replyslip.tasks.v1.GetWorkspaceTaskResponse.subtasks:type_name -> replyslip.tasks.v1.Relative
+	6,  // 63: replyslip.tasks.v1.GetWorkspaceTaskResponse.group:type_name -> replyslip.tasks.v1.Group
+	5,  // 64: replyslip.tasks.v1.GetWorkspaceTaskResponse.group_tasks:type_name -> replyslip.tasks.v1.Relative
+	8,  // 65: replyslip.tasks.v1.GetWorkspaceTaskResponse.timeline:type_name -> replyslip.tasks.v1.TimelineEntry
+	5,  // 66: replyslip.tasks.v1.GetWorkspaceTaskResponse.earlier_tasks:type_name -> replyslip.tasks.v1.Relative
+	5,  // 67: replyslip.tasks.v1.GetWorkspaceTaskResponse.later_tasks:type_name -> replyslip.tasks.v1.Relative
+	12, // 68: replyslip.tasks.v1.TaskService.CreateTask:input_type -> replyslip.tasks.v1.CreateTaskRequest
+	13, // 69: replyslip.tasks.v1.TaskService.CreateTaskGroup:input_type -> replyslip.tasks.v1.CreateTaskGroupRequest
+	15, // 70: replyslip.tasks.v1.TaskService.ClaimTask:input_type -> replyslip.tasks.v1.ClaimTaskRequest
+	20, // 71: replyslip.tasks.v1.TaskService.Wait:input_type -> replyslip.tasks.v1.WaitRequest
+	23, // 72: replyslip.tasks.v1.TaskService.MarkRead:input_type -> replyslip.tasks.v1.MarkReadRequest
+	18, // 73: replyslip.tasks.v1.TaskService.CancelCall:input_type -> replyslip.tasks.v1.CancelCallRequest
+	26, // 74: replyslip.tasks.v1.TaskService.GetTask:input_type -> replyslip.tasks.v1.GetTaskRequest
+	29, // 75: replyslip.tasks.v1.TaskService.CompleteTask:input_type -> replyslip.tasks.v1.CompleteTaskRequest
+	31, // 76: replyslip.tasks.v1.TaskService.Ask:input_type -> replyslip.tasks.v1.AskRequest
+	33, // 77: replyslip.tasks.v1.TaskService.FailTask:input_type -> replyslip.tasks.v1.FailTaskRequest
+	35, // 78: replyslip.tasks.v1.TaskService.ReportProgress:input_type -> replyslip.tasks.v1.ReportProgressRequest
+	37, // 79: replyslip.tasks.v1.TaskService.ListTasks:input_type -> replyslip.tasks.v1.ListTasksRequest
+	39, // 80: replyslip.tasks.v1.TaskService.SendMessage:input_type -> replyslip.tasks.v1.SendMessageRequest
+	41, // 81: replyslip.tasks.v1.TaskService.ListMessages:input_type -> replyslip.tasks.v1.ListMessagesRequest
+	43, // 82: replyslip.tasks.v1.TaskService.AnswerTask:input_type -> replyslip.tasks.v1.AnswerTaskRequest
+	45, // 83: replyslip.tasks.v1.TaskService.CancelTask:input_type -> replyslip.tasks.v1.CancelTaskRequest
+	47, // 84: replyslip.tasks.v1.TaskService.ListInbox:input_type -> replyslip.tasks.v1.ListInboxRequest
+	49, // 85: replyslip.tasks.v1.TaskService.CountInbox:input_type -> replyslip.tasks.v1.CountInboxRequest
+	51, // 86: replyslip.tasks.v1.TaskService.MarkTaskRead:input_type -> replyslip.tasks.v1.MarkTaskReadRequest
+	53, // 87: replyslip.tasks.v1.TaskService.DismissMessage:input_type -> replyslip.tasks.v1.DismissMessageRequest
+	55, // 88: replyslip.tasks.v1.TaskService.CountMemberTasks:input_type -> replyslip.tasks.v1.CountMemberTasksRequest
+	57, // 89: replyslip.tasks.v1.TaskService.ListWorkspaceTasks:input_type -> replyslip.tasks.v1.ListWorkspaceTasksRequest
+	59, // 90: replyslip.tasks.v1.TaskService.GetWorkspaceTask:input_type -> replyslip.tasks.v1.GetWorkspaceTaskRequest
+	61, // 91: replyslip.tasks.v1.TaskService.DeleteTask:input_type -> replyslip.tasks.v1.DeleteTaskRequest
+	63, // 92: replyslip.tasks.v1.TaskService.DeleteReadMessages:input_type -> replyslip.tasks.v1.DeleteReadMessagesRequest
+	25, // 93: replyslip.tasks.v1.TaskService.CreateTask:output_type -> replyslip.tasks.v1.CreateTaskResponse
+	14, // 94: replyslip.tasks.v1.TaskService.CreateTaskGroup:output_type -> replyslip.tasks.v1.CreateTaskGroupResponse
+	16, // 95: replyslip.tasks.v1.TaskService.ClaimTask:output_type -> replyslip.tasks.v1.ClaimTaskResponse
+	21, // 96: replyslip.tasks.v1.TaskService.Wait:output_type -> replyslip.tasks.v1.WaitResponse
+	24, // 97: replyslip.tasks.v1.TaskService.MarkRead:output_type -> replyslip.tasks.v1.MarkReadResponse
+	19, // 98: replyslip.tasks.v1.TaskService.CancelCall:output_type -> replyslip.tasks.v1.CancelCallResponse
+	27, // 99: replyslip.tasks.v1.TaskService.GetTask:output_type -> replyslip.tasks.v1.GetTaskResponse
+	30, // 100: replyslip.tasks.v1.TaskService.CompleteTask:output_type -> replyslip.tasks.v1.CompleteTaskResponse
+	32, // 101: replyslip.tasks.v1.TaskService.Ask:output_type -> replyslip.tasks.v1.AskResponse
+	34, // 102: replyslip.tasks.v1.TaskService.FailTask:output_type -> replyslip.tasks.v1.FailTaskResponse
+	36, // 103: replyslip.tasks.v1.TaskService.ReportProgress:output_type -> replyslip.tasks.v1.ReportProgressResponse
+	38, // 104: replyslip.tasks.v1.TaskService.ListTasks:output_type -> replyslip.tasks.v1.ListTasksResponse
+	40, // 105: replyslip.tasks.v1.TaskService.SendMessage:output_type -> replyslip.tasks.v1.SendMessageResponse
+	42, // 106: replyslip.tasks.v1.TaskService.ListMessages:output_type -> replyslip.tasks.v1.ListMessagesResponse
+	44, // 107: replyslip.tasks.v1.TaskService.AnswerTask:output_type -> replyslip.tasks.v1.AnswerTaskResponse
+	46, // 108: replyslip.tasks.v1.TaskService.CancelTask:output_type -> replyslip.tasks.v1.CancelTaskResponse
+	48, // 109: replyslip.tasks.v1.TaskService.ListInbox:output_type -> replyslip.tasks.v1.ListInboxResponse
+	50, // 110: replyslip.tasks.v1.TaskService.CountInbox:output_type -> replyslip.tasks.v1.CountInboxResponse
+	52, // 111: replyslip.tasks.v1.TaskService.MarkTaskRead:output_type -> replyslip.tasks.v1.MarkTaskReadResponse
+	54, // 112: replyslip.tasks.v1.TaskService.DismissMessage:output_type -> replyslip.tasks.v1.DismissMessageResponse
+	56, // 113: replyslip.tasks.v1.TaskService.CountMemberTasks:output_type -> replyslip.tasks.v1.CountMemberTasksResponse
+	58, // 114: replyslip.tasks.v1.TaskService.ListWorkspaceTasks:output_type -> replyslip.tasks.v1.ListWorkspaceTasksResponse
+	60, // 115: replyslip.tasks.v1.TaskService.GetWorkspaceTask:output_type -> replyslip.tasks.v1.GetWorkspaceTaskResponse
+	62, // 116: replyslip.tasks.v1.TaskService.DeleteTask:output_type -> replyslip.tasks.v1.DeleteTaskResponse
+	64, // 117: replyslip.tasks.v1.TaskService.DeleteReadMessages:output_type -> replyslip.tasks.v1.DeleteReadMessagesResponse
+	93, // [93:118] is the sub-list for method output_type
+	68, // [68:93] is the sub-list for method input_type
+	68, // [68:68] is the sub-list for extension type_name
+	68, // [68:68] is the sub-list for extension extendee
+	0,  // [0:68] is the sub-list for field type_name
 }
 
 func init() { file_replyslip_tasks_v1_tasks_proto_init() }
@@ -5288,34 +5358,35 @@ func file_replyslip_tasks_v1_tasks_proto_init() {
 	}
 	file_replyslip_tasks_v1_files_proto_init()
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[0].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[3].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[1].OneofWrappers = []any{}
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[4].OneofWrappers = []any{}
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[5].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[9].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[6].OneofWrappers = []any{}
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[10].OneofWrappers = []any{}
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[11].OneofWrappers = []any{}
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[12].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[14].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[13].OneofWrappers = []any{}
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[15].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[19].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[21].OneofWrappers = []any{
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[16].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[20].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[22].OneofWrappers = []any{
 		(*News_Task)(nil),
 		(*News_Message)(nil),
 	}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[25].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[27].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[34].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[36].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[40].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[47].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[57].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[26].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[28].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[35].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[37].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[41].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[48].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[58].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_replyslip_tasks_v1_tasks_proto_rawDesc), len(file_replyslip_tasks_v1_tasks_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   65,
+			NumMessages:   66,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
