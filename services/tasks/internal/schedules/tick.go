@@ -103,7 +103,11 @@ func (t tick) finish(ctx context.Context, batch *commit.Batch, run store.AddRunP
 		markWell(&row)
 	}
 	if run.Outcome == refused {
-		if err := t.markFailing(ctx, batch, &row, refusedProblem+run.Reason); err != nil {
+		row.Problem = refusedProblem + run.Reason
+	}
+	// A run that has stalled in the quiet time blocks all others, so only a skipped tick can still tell of it.
+	if run.Outcome != sent && row.Problem != "" {
+		if err := t.markFailing(ctx, batch, &row, row.Problem); err != nil {
 			return err
 		}
 	}
