@@ -33,7 +33,7 @@ type Worker struct {
 // A crash fails the task retryably, and the last refusal fails it for good.
 func (w *Worker) Answer(ctx context.Context, job *workloop.Job) error {
 	task := job.Thread.Task
-	earlier, err := w.followedBy(ctx, task)
+	earlier, err := w.earlierTask(ctx, task)
 	if err != nil {
 		return err
 	}
@@ -66,8 +66,8 @@ func (w *Worker) Answer(ctx context.Context, job *workloop.Job) error {
 	return &workloop.FailError{Reason: screen.Text(reason)}
 }
 
-// followedBy returns the task that this one follows, or nil if there is none or it has been deleted.
-func (w *Worker) followedBy(ctx context.Context, task client.Task) (*client.Task, error) {
+// earlierTask returns the task that this one follows, or nil if there is none or it can no longer be read.
+func (w *Worker) earlierTask(ctx context.Context, task client.Task) (*client.Task, error) {
 	if task.Follows == "" {
 		return nil, nil
 	}
@@ -76,7 +76,8 @@ func (w *Worker) followedBy(ctx context.Context, task client.Task) (*client.Task
 		earlier, err = w.Relay.Thread(ctx, task.Follows)
 		return err
 	})
-	if client.Refused(err, "not_found") {
+	// The last two are for a pool's task. The loop would take them for the loss of this one.
+	if client.Refused(err, "not_found", "already_claimed", "lease_lost") {
 		w.Logf("task %s follows %s, which can no longer be read", task.ID, task.Follows)
 		return nil, nil
 	}
