@@ -85,7 +85,7 @@ func (s *Server) reasonToSkip(ctx context.Context, row store.TasksSchedule) (str
 	case err != nil:
 		return "", fmt.Errorf("count the open runs: %w", err)
 	case open.HasLast && row.Overlap == skipOverlap:
-		return "The last run is still open.", nil
+		return "The run before was still open.", nil
 	case open.Total >= maxOpenRuns:
 		return errTooManyOpen.Message, nil
 	}
