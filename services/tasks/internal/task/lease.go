@@ -11,6 +11,8 @@ const (
 	defaultLeaseSeconds = 900
 	// maxLapses is for a pool's task that has no attempts to count instead.
 	maxLapses = 3
+	// roundsPerStall is how many releases and lapses make a task count as stalled.
+	roundsPerStall = 10
 )
 
 // The setbacks after which a task is to be taken again.
@@ -104,6 +106,7 @@ func (c *Change) Release(leaseID string, delay time.Duration) error {
 	c.Hold.Returns++
 	c.rememberHolder()
 	c.putBack(c.Now.Add(delay))
+	c.stallIfGoingRound()
 	return nil
 }
 
@@ -163,6 +166,21 @@ func (c *Change) lapse() {
 		c.Setback = SetbackLapsed
 		c.take(StepRelease, Relay)
 		c.putBack(c.Now)
+		c.stallIfGoingRound()
+	}
+}
+
+// stallIfGoingRound tells the sender of a task that is claimed and put back again and again. Each round restarts the
+// reminders and uses up no attempt, so nothing else would.
+func (c *Change) stallIfGoingRound() {
+	rounds := c.Hold.Returns - c.Attempts.Failed
+	if c.Request.MaxAttempts == 0 {
+		// Otherwise a lapse ends an attempt.
+		rounds += c.Pool.Lapses
+	}
+	hasReminders := c.Request.RemindAfterSeconds > 0
+	if rounds%roundsPerStall == 0 && hasReminders && c.Status == Open {
+		c.stall()
 	}
 }
 

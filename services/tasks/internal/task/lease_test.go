@@ -1,6 +1,7 @@
 package task
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -52,6 +53,29 @@ func TestLapsesNeverFailATaskThatWasSentByName(t *testing.T) {
 		s.pass(time.Minute)
 	}
 	s.do(t, coder, complete)
+}
+
+func TestASenderHearsOfATaskThatKeepsComingBack(t *testing.T) {
+	t.Parallel()
+	cases := map[string]func(*story){
+		"released": func(s *story) { s.do(t, coder, release(s.Lease.ID, time.Minute)) },
+		"lapsed":   func(*story) {},
+	}
+	for name, letGo := range cases {
+		s := newStory()
+		var toldInRounds []int
+		for round := 1; round <= 25; round++ {
+			s.do(t, coder, claim)
+			letGo(s)
+			wakes := s.wakes()
+			s.pass(time.Minute)
+			if slices.Contains(append(wakes, s.wakes()...), "planner stalled") {
+				toldInRounds = append(toldInRounds, round)
+			}
+		}
+		require.Equal(t, []int{10, 20}, toldInRounds, name)
+		s.do(t, coder, complete)
+	}
 }
 
 func TestAReleaseIsNoLapseAndNoAttempt(t *testing.T) {
