@@ -135,6 +135,14 @@ var table = map[string]Rule{
 	tasksv1.FileService_DownloadFile_FullMethodName: {Person | Agent, Viewer},
 	tasksv1.FileService_GetFile_FullMethodName:      {Person | Agent, Viewer},
 
+	// A2A pushes. The handlers admit only a task's sender.
+	tasksv1.PushService_SetPushSetting_FullMethodName:       {Agent, Member},
+	tasksv1.PushService_ListPushSettings_FullMethodName:     {Agent, Member},
+	tasksv1.PushService_DeletePushSetting_FullMethodName:    {Agent, Member},
+	authv1.PushTargetService_CheckPushTarget_FullMethodName: {Agent, Member},
+	authv1.PushTargetService_SealPushTarget_FullMethodName:  {Service, NoRole},
+	authv1.PushTargetService_OpenPushTarget_FullMethodName:  {Service, NoRole},
+
 	// Templates.
 	tasksv1.TemplateService_SaveTemplate_FullMethodName:      {Person | Agent, Member},
 	tasksv1.TemplateService_ListTemplates_FullMethodName:     {Person | Agent, Viewer},
