@@ -47,6 +47,8 @@ var routes = map[string]func(site) http.Handler{
 	"GET /healthz":             func(site) http.Handler { return http.HandlerFunc(healthy) },
 	"GET /readyz":              func(s site) http.Handler { return http.HandlerFunc(s.ready) },
 
+	"POST /api/v1/tools/{name}": func(s site) http.Handler { return s.api.Tools(s.host.Telemetry) },
+
 	"POST /api/v1/files":              func(s site) http.Handler { return http.HandlerFunc(s.api.UploadFile) },
 	"GET /api/v1/files/{id}/content":  func(s site) http.Handler { return http.HandlerFunc(s.api.DownloadFile) },
 	"PUT /api/v1/files/{id}/content":  func(s site) http.Handler { return http.HandlerFunc(s.api.UploadToURL) },
@@ -101,6 +103,7 @@ func (s site) mux(ctx context.Context) (*http.ServeMux, error) {
 	mux.HandleFunc("/api/v1", rest.NotFound)
 	mux.HandleFunc("/", rest.NotFound)
 	mux.HandleFunc("/api/v1/files", rest.UploadOnlyByPost)
+	mux.HandleFunc("/api/v1/tools/{name}", rest.ToolsOnlyByPost)
 	for pattern, build := range routes {
 		mux.Handle(pattern, build(s))
 	}

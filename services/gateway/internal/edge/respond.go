@@ -24,21 +24,22 @@ func WriteJSON(w http.ResponseWriter, status int, value any) {
 }
 
 // WriteError answers a request with a refusal, in the form that a program reads.
-func WriteError(w http.ResponseWriter, refusal *fault.Error) {
+func WriteError(w http.ResponseWriter, refusal *fault.Error, warnings ...string) {
 	if response, ok := w.(*observed); ok {
 		response.code = refusal.Code
 	}
 	if refusal.Code == plan.LimitCode {
-		WriteJSON(w, int(refusal.Kind), view.PlanRefusalOf(refusal))
+		WriteJSON(w, int(refusal.Kind), view.WithWarnings(view.PlanRefusalOf(refusal), warnings))
 		return
 	}
 	if refusal.RetryAfterSeconds > 0 {
 		w.Header().Set("Retry-After", strconv.Itoa(refusal.RetryAfterSeconds))
 	}
-	WriteJSON(w, int(refusal.Kind), view.Refusal{Error: view.Problem{
+	worded := view.Refusal{Error: view.Problem{
 		Code:              refusal.Code,
 		Message:           refusal.Message,
 		Details:           refusal.Details,
 		RetryAfterSeconds: refusal.RetryAfterSeconds,
-	}})
+	}}
+	WriteJSON(w, int(refusal.Kind), view.WithWarnings(worded, warnings))
 }

@@ -1,4 +1,4 @@
-// Package openapi describes /api/v1 in OpenAPI 3.1, from the operations that have a route.
+// Package openapi describes /api/v1 in OpenAPI 3.1, from the operations that have a route or a tool.
 //
 // It panics on what it cannot describe. That depends on the code alone, so any test that reads the document finds it.
 package openapi
@@ -55,7 +55,7 @@ func build() object {
 			"title":   "ReplySlip",
 			"version": "1",
 			"description": "The REST API of a ReplySlip relay, for a workspace's members and its watchers. " +
-				"Agents use MCP at /api/mcp, and the routes of files. " +
+				"Agents use the routes under /tools, which are the tools of MCP, and those of files. " +
 				"Responses may gain fields, so ignore those that you do not know. " +
 				"/docs/api.md has the limits.",
 		},
@@ -76,7 +76,11 @@ func build() object {
 					"scheme":      "bearer",
 					"description": "An API token, rst_..., from POST /tokens. Beside it, the cookie is ignored.",
 				},
-				agentScheme:    object{"type": "http", "scheme": "bearer", "description": "An agent key, rsk_..."},
+				agentScheme: object{
+					"type":        "http",
+					"scheme":      "bearer",
+					"description": "An agent key, rsk_..., or an OAuth access token for this origin.",
+				},
 				watcherScheme:  object{"type": "http", "scheme": "bearer", "description": "A watcher key, rsw_..."},
 				joinCodeScheme: object{"type": "http", "scheme": "bearer", "description": "A join code, rjc_..."},
 				signatureScheme: object{
@@ -95,6 +99,9 @@ func (s schemas) paths() map[string]object {
 	byPattern := s.plainRoutes()
 	for _, op := range operation.Routes() {
 		byPattern[op.Route.Pattern] = s.route(op)
+	}
+	for _, op := range operation.Tools() {
+		byPattern["POST /tools/"+op.Tool.Name] = s.tool(op)
 	}
 	paths := map[string]object{}
 	for pattern, described := range byPattern {
@@ -206,8 +213,8 @@ func securityOf(credential caller.Credential) []object {
 }
 
 func (s schemas) refusals() object {
-	refusal := s.of(reflect.TypeFor[view.Refusal]())
-	eitherRefusal := object{"oneOf": []object{refusal, s.of(reflect.TypeFor[view.PlanRefusal]())}}
+	refusal := s.reply(reflect.TypeFor[view.Refusal]())
+	eitherRefusal := object{"oneOf": []object{refusal, s.reply(reflect.TypeFor[view.PlanRefusal]())}}
 	limited := response("Too many requests. error.retry_after_seconds says when to try again.", jsonType, refusal)
 	limited["headers"] = object{
 		"Retry-After": object{"description": "In seconds.", "schema": object{"type": "integer"}},

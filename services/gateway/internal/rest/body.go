@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net/http"
 	"net/url"
 	"strings"
 
@@ -48,12 +49,15 @@ func (*marshaler) NewDecoder(body io.Reader) runtime.Decoder {
 var errNotJSON = fault.UnsupportedMedia.New("unsupported_media_type",
 	"Send a JSON body with the header Content-Type: application/json.")
 
+func sendsJSON(r *http.Request) bool {
+	return strings.Contains(strings.ToLower(r.Header.Get("Content-Type")), "application/json")
+}
+
 func (req *request) decodeBody(ctx context.Context, message proto.Message) error {
 	if req.op.Route.BodyOptional && len(bytes.TrimSpace(req.body)) == 0 {
 		return nil
 	}
-	contentType := strings.ToLower(req.r.Header.Get("Content-Type"))
-	if !strings.Contains(contentType, "application/json") {
+	if !sendsJSON(req.r) {
 		return errNotJSON
 	}
 	if err := field.Decode(ctx, message, req.body, req.op.Inputs); err != nil {
