@@ -110,6 +110,10 @@ http:
       get: /api/v1/agents/{id}/keys
     - selector: replyslip.auth.v1.AgentService.RevokeKey
       post: /api/v1/agents/{id}/keys/{key_id}/revoke
+    - selector: replyslip.auth.v1.OAuthService.ListConnections
+      get: /api/v1/agents/{id}/connections
+    - selector: replyslip.auth.v1.OAuthService.Disconnect
+      delete: /api/v1/agents/{id}/connections/{connection_id}
     - selector: replyslip.auth.v1.AgentService.GetDelivery
       get: /api/v1/agents/{id}/delivery
     - selector: replyslip.auth.v1.AgentService.SetDelivery

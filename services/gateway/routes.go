@@ -11,10 +11,12 @@ import (
 	"github.com/replyslip-go/replyslip/pkg/fault"
 	"github.com/replyslip-go/replyslip/pkg/rpc"
 	"github.com/replyslip-go/replyslip/pkg/service"
+	"github.com/replyslip-go/replyslip/services/gateway/internal/caller"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/dashboard"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/documents"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/downloads"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/edge"
+	"github.com/replyslip-go/replyslip/services/gateway/internal/oauth"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/openapi"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/operation"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/rest"
@@ -53,6 +55,16 @@ var routes = map[string]func(site) http.Handler{
 	"GET /api/v1/files/{id}/content":  func(s site) http.Handler { return http.HandlerFunc(s.api.DownloadFile) },
 	"PUT /api/v1/files/{id}/content":  func(s site) http.Handler { return http.HandlerFunc(s.api.UploadToURL) },
 	"POST /api/v1/files/{id}/content": func(s site) http.Handler { return http.HandlerFunc(s.api.UploadToURL) },
+
+	"GET " + oauth.AuthorizePath: func(s site) http.Handler { return http.HandlerFunc(s.oauth().Authorize) },
+	oauth.RegisterPath:           func(s site) http.Handler { return s.oauth().Register() },
+	oauth.TokenPath:              func(s site) http.Handler { return s.oauth().Token() },
+	oauth.RevokePath:             func(s site) http.Handler { return s.oauth().Revoke() },
+
+	oauth.ServerMetadataPath:                   site.serverMetadata,
+	oauth.ServerMetadataPath + "/{path...}":    site.serverMetadata,
+	caller.ResourceMetadataPath:                site.resourceMetadata,
+	caller.ResourceMetadataPath + "/{path...}": site.resourceMetadata,
 }
 
 // Pages lists the patterns of the pages for people.
@@ -76,7 +88,7 @@ func (s site) handler(ctx context.Context) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	guarded, err := s.config.Guard(mux)
+	guarded, err := s.config.Guard(mux, oauth.OpenPaths...)
 	if err != nil {
 		return nil, fmt.Errorf("guard the public port: %w", err)
 	}
@@ -116,6 +128,12 @@ func (s site) mux(ctx context.Context) (*http.ServeMux, error) {
 }
 
 func (s site) tools() http.Handler { return tools.Handler(s.api.Relay, s.api.Edge, s.host.Telemetry) }
+
+func (s site) oauth() oauth.Server { return oauth.Server{Desk: s.api.Desk} }
+
+func (s site) serverMetadata() http.Handler { return http.HandlerFunc(s.oauth().DescribeServer) }
+
+func (s site) resourceMetadata() http.Handler { return http.HandlerFunc(s.oauth().DescribeResource) }
 
 func healthy(w http.ResponseWriter, _ *http.Request) {
 	edge.WriteJSON(w, http.StatusOK, operation.OKReply{OK: true})

@@ -29,6 +29,8 @@ configMapGenerator:
       - REPLYSLIP_URL=https://relay.example.com
       # The addresses of the pods that proxy for the Gateway or the Ingress.
       - REPLYSLIP_TRUSTED_PROXIES=10.0.0.0/8
+      # With an https URL, clients can connect by OAuth. 0 leaves them only agent keys.
+      - REPLYSLIP_OAUTH=1
       # The largest file. Keep the proxy's limit on bodies above it, as in ingress.yaml.
       - REPLYSLIP_MAX_FILE_BYTES=104857600
       # Files go to Postgres, unless the Secret replyslip-tasks has REPLYSLIP_FILES_URL.

@@ -253,6 +253,16 @@ var RevokeKeyOp = Operation[RevokeKeyInput, KeyReply]{
 	Path: "/agents/{id}/keys/{key_id}/revoke",
 }
 
+var ListConnectionsOp = Operation[ListConnectionsInput, ConnectionsReply]{
+	Verb: "GET",
+	Path: "/agents/{id}/connections",
+}
+
+var DisconnectOp = Operation[DisconnectInput, ConnectionReply]{
+	Verb: "DELETE",
+	Path: "/agents/{id}/connections/{connection_id}",
+}
+
 var GetDeliveryOp = Operation[GetDeliveryInput, DeliveryReply]{
 	Verb: "GET",
 	Path: "/agents/{id}/delivery",
@@ -854,6 +864,27 @@ type CompletedReply struct {
 	Warned
 }
 
+type Connection struct {
+	ID          string      `json:"id"`
+	AgentID     string      `json:"agent_id"`
+	Client      OAuthClient `json:"client"`
+	Destination string      `json:"destination"`
+	Member      *MemberRef  `json:"member"`
+	CreatedAt   string      `json:"created_at"`
+	LastUsedAt  string      `json:"last_used_at"`
+	ExpiresAt   string      `json:"expires_at"`
+}
+
+type ConnectionReply struct {
+	Connection Connection `json:"connection"`
+	Warned
+}
+
+type ConnectionsReply struct {
+	Connections []Connection `json:"connections"`
+	Warned
+}
+
 type CountInboxInput struct {
 }
 
@@ -1022,6 +1053,11 @@ type Delivery struct {
 type DeliveryReply struct {
 	Delivery Delivery `json:"delivery"`
 	Warned
+}
+
+type DisconnectInput struct {
+	ID           string `json:"id,omitzero"`
+	ConnectionID string `json:"connection_id,omitzero"`
 }
 
 type DismissLoopInput struct {
@@ -1279,6 +1315,10 @@ type ListAuditEntriesInput struct {
 	Action string `json:"action,omitzero"`
 	Limit  *int   `json:"limit,omitzero"`
 	Cursor string `json:"cursor,omitzero"`
+}
+
+type ListConnectionsInput struct {
+	ID string `json:"id,omitzero"`
 }
 
 type ListGuestSharesInput struct {
@@ -1582,6 +1622,12 @@ type Notifications struct {
 type NotificationsReply struct {
 	Notifications Notifications `json:"notifications"`
 	Warned
+}
+
+type OAuthClient struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	Publisher string `json:"publisher"`
 }
 
 type OKReply struct {

@@ -29,6 +29,7 @@ type Services struct {
 	Loops         authv1.LoopServiceClient
 	Sessions      authv1.SessionServiceClient
 	Notifications authv1.NotificationServiceClient
+	OAuth         authv1.OAuthServiceClient
 	Operator      authv1.OperatorServiceClient
 	Tasks         tasksv1.TaskServiceClient
 	Files         tasksv1.FileServiceClient
@@ -95,6 +96,7 @@ func Over(conn grpc.ClientConnInterface) *Services {
 		Loops:         authv1.NewLoopServiceClient(conn),
 		Sessions:      authv1.NewSessionServiceClient(conn),
 		Notifications: authv1.NewNotificationServiceClient(conn),
+		OAuth:         authv1.NewOAuthServiceClient(conn),
 		Operator:      authv1.NewOperatorServiceClient(conn),
 		Tasks:         tasksv1.NewTaskServiceClient(conn),
 		Files:         tasksv1.NewFileServiceClient(conn),

@@ -23,12 +23,15 @@ func (d Desk) IdentifyAgent(ctx context.Context, r *http.Request, recipient stri
 	if err != nil {
 		return nil, fmt.Errorf("authenticate: %w", err)
 	}
+	if err := d.checkTokenOrigin(r, agent); err != nil {
+		return nil, err
+	}
 	return agent, nil
 }
 
-// ShowsAgent reports whether the request's bearer has the form of an agent's credential.
+// ShowsAgent reports whether the request's bearer has the form of an agent key or an OAuth access token.
 func ShowsAgent(r *http.Request) bool {
-	return strings.HasPrefix(edge.Bearer(r), principal.AgentKeyMark)
+	return strings.HasPrefix(edge.Bearer(r), principal.AgentKeyMark) || showsAccessToken(r)
 }
 
 // ChallengeAgent words the 401 of a request that proves no agent. It sets the header WWW-Authenticate, and returns
@@ -37,7 +40,15 @@ func (d Desk) ChallengeAgent(w http.ResponseWriter, r *http.Request) *fault.Erro
 	description := whatWasSent(r) + " Send the header Authorization: Bearer rsk_... " +
 		"To get a key, ask the workspace's owner for a join code (rjc_...) " +
 		"and register with it at POST /api/v1/agents/register."
-	w.Header().Set("WWW-Authenticate", fmt.Sprintf(`Bearer error="invalid_token", error_description=%q`, description))
+	offersOAuth := d.OffersOAuthTo(r)
+	if offersOAuth && showsAccessToken(r) {
+		description = errDeadAccessToken.Message
+	}
+	challenge := fmt.Sprintf(`Bearer error="invalid_token", error_description=%q`, description)
+	if offersOAuth {
+		challenge += fmt.Sprintf(", resource_metadata=%q", d.Edge.Origin(r)+ResourceMetadataPath+r.URL.EscapedPath())
+	}
+	w.Header().Set("WWW-Authenticate", challenge)
 	return fault.Unauthorized.New("unauthorized", "%s", description)
 }
 
@@ -49,6 +60,8 @@ func whatWasSent(r *http.Request) string {
 		return "This relay does not know that agent key, or it was revoked."
 	case strings.HasPrefix(r.Header.Get("Authorization"), principal.AgentKeyMark):
 		return "The word Bearer is missing before the key."
+	case showsAccessToken(r):
+		return "That is an OAuth access token, and OAuth is not offered here."
 	case strings.HasPrefix(credential, principal.JoinCodeMark):
 		return "That is a join code, not an agent key."
 	case strings.HasPrefix(credential, principal.WatcherKeyMark):

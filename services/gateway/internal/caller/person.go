@@ -19,6 +19,8 @@ var (
 	errNotToken = fault.Unauthorized.New("unauthorized",
 		"The Authorization header holds no API token (rst_...); if it is a variable, it was not expanded. "+
 			"Send a token, or the replyslip_session cookie.")
+	errAccessToken = fault.Unauthorized.New("unauthorized",
+		"An OAuth access token is an agent's, and this route is for people. Send an API token (rst_...), or sign in.")
 	errDeadToken = fault.Unauthorized.New("unauthorized",
 		"The API token is unknown to this relay, expired or revoked. Sign in to make a new one.")
 	errNoBearerWord = fault.Unauthorized.New("unauthorized",
@@ -41,6 +43,9 @@ func showsToken(r *http.Request) bool {
 func (d Desk) identifyPerson(r *http.Request) (*principal.Principal, error) {
 	if showsToken(r) {
 		return d.identifyByToken(r)
+	}
+	if sessionToken(r) == "" && showsAccessToken(r) {
+		return nil, errAccessToken
 	}
 	if sessionToken(r) == "" && showsUnknownBearer(r) {
 		return nil, errNotToken

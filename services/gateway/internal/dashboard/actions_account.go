@@ -35,6 +35,10 @@ var accountActions = map[string]action{
 		operation: operation.Logout.Operation,
 		next:      (*visit).signInURL,
 	},
+	"change-account": {
+		operation: operation.Logout.Operation,
+		next:      (*visit).signInAsAnother,
+	},
 	"consent": {
 		operation: operation.UpdateMe.Operation,
 		arguments: form.consent,

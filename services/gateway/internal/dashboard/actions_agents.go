@@ -76,6 +76,15 @@ var agentActions = map[string]action{
 		subject:   "key",
 		done:      "The key is revoked.",
 	},
+	"approve-client": {
+		operation: operation.ApproveAuthorization.Operation,
+		build:     (*visit).approval,
+	},
+	"disconnect": {
+		operation: operation.Disconnect.Operation,
+		subject:   "connection",
+		done:      "The app is disconnected.",
+	},
 
 	"pause-loop": {
 		operation: operation.PauseLoop.Operation,

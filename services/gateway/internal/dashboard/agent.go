@@ -18,6 +18,7 @@ const wakesTimeout = 2 * time.Second
 type agentPage struct {
 	Agent       listedAgent
 	Keys        []view.Key
+	Connections []view.Connection
 	WatcherKeys []view.WatcherKey
 	Profile     agentProfileForm
 	// Wakes has the newest first.
@@ -64,12 +65,17 @@ func (v *visit) agentPage(id string) (agentPage, error) {
 	if err != nil {
 		return agentPage{}, err
 	}
+	connections, err := ask(v, operation.ListConnections, &authv1.ListConnectionsRequest{Id: id})
+	if err != nil {
+		return agentPage{}, err
+	}
 	watchers, err := ask(v, operation.ListWatcherKeys, &authv1.ListWatcherKeysRequest{})
 	if err != nil {
 		return agentPage{}, err
 	}
 	wakes, known := v.wakesOf(id)
 	shown.Keys = keys.Keys
+	shown.Connections = connections.Connections
 	shown.WatcherKeys = watchers.WatcherKeys
 	shown.Profile = v.agentProfileForm(shown.Agent)
 	shown.Wakes = wakes

@@ -28,6 +28,8 @@ type page struct {
 	needs *operation.Operation
 	// personal says that it is about the person herself, so it shows in whichever workspace she is.
 	personal bool
+	// bare leaves out the menu, whose links would lose a request that another site has sent her here with.
+	bare bool
 	// load returns what the template finds in Data.
 	load func(*visit) (any, error)
 	// run takes the place of visit.run for the page's actions, if it is set.
@@ -129,6 +131,10 @@ var pages = map[string]page{
 	operation.TerminalPage: {
 		template: "terminal", title: "Sign in a terminal", section: "Settings", load: loadTerminal,
 		needs: operation.DecideTerminalSignIn.Operation,
+	},
+	operation.ConsentPage: {
+		template: "consent", title: "Connect an app", section: "Agents", load: loadConsent, bare: true,
+		needs: operation.CheckAuthorization.Operation,
 	},
 	"/dashboard/{unknown...}": {
 		template: "error", title: "Not found", section: "Overview", load: loadNothing,

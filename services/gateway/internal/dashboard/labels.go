@@ -23,6 +23,7 @@ type formField struct {
 var formFields = map[string]formField{
 	"accepts_from":                  {label: "Senders"},
 	"answer":                        {label: "Your answer"},
+	"approve-client name":           {label: "Name of the new agent"},
 	"ask question":                  {label: "Your question"},
 	"auth.headers":                  {name: "headers", label: "Headers"},
 	"auth.password":                 {name: "password", label: "Password"},

@@ -13,6 +13,7 @@ type made struct {
 	Token      view.NewToken
 	Agent      view.Agent
 	Terminal   view.WaitingTerminal
+	Approval   operation.ApprovalReply
 	// WorkspaceID is of the workspace that the visitor has made, joined or switched to.
 	WorkspaceID string
 	// TaskID is of the task that she has sent.
@@ -37,6 +38,8 @@ func madeBy(reply any) made {
 		return made{Agent: reply.Agent}
 	case view.WaitingTerminal:
 		return made{Terminal: reply}
+	case operation.ApprovalReply:
+		return made{Approval: reply}
 	case operation.WorkspaceReply:
 		return made{WorkspaceID: reply.Workspace.ID}
 	case operation.SwitchedReply:

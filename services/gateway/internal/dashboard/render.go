@@ -75,9 +75,9 @@ type menuEntry struct {
 	Current bool
 }
 
-// Menu is empty on a public page.
+// Menu is empty on a public or bare page.
 func (v *visit) Menu() []menuEntry {
-	if v.page.isPublic() {
+	if v.page.isPublic() || v.page.bare {
 		return nil
 	}
 	menu := []menuEntry{

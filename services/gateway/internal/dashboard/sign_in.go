@@ -69,6 +69,11 @@ func (v *visit) firstStep() (signInPage, error) {
 // LeadsToInbox reports whether the visitor signs in on her way there, as from a notification.
 func (v *visit) LeadsToInbox() bool { return strings.HasPrefix(v.afterSignIn(), inboxPath) }
 
+// LeadsToConsent reports whether the visitor signs in because an app has asked to connect.
+func (v *visit) LeadsToConsent() bool {
+	return strings.HasPrefix(v.afterSignIn(), operation.ConsentPage)
+}
+
 // isCodeStep tells the sign-in page's two forms apart.
 func (f form) isCodeStep() bool { return f.Has("logged") }
 

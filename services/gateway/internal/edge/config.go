@@ -14,6 +14,7 @@ type Config struct {
 	PublicURL      PublicURL `env:"REPLYSLIP_URL" doc:"The relay's public origin, such as https://relay.example.com. It appears in everything that the relay hands out. Unset, each request's own origin is used, and notifications link to the address of serve, or have only a path."`
 	TrustedProxies Networks  `env:"REPLYSLIP_TRUSTED_PROXIES" doc:"Addresses and CIDR ranges, separated by commas, whose X-Forwarded-* and X-Real-IP headers count. Without it, all callers behind a proxy share one rate limit."`
 	PublishedAt    string    `env:"REPLYSLIP_PUBLISH" doc:"For a gateway in a container, the host's address and port that it is published at. If that is loopback, unknown host names are refused. Compose presets 127.0.0.1:3000, and publishes there."`
+	OAuth          bool      `env:"REPLYSLIP_OAUTH" envDefault:"1" doc:"0 turns OAuth off, and stops the tokens that it has issued. Otherwise it is offered if REPLYSLIP_URL is https or loopback or, with none set, to requests on loopback."`
 }
 
 // PublicURL is an origin in lower case, or empty.

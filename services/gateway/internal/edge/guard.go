@@ -11,8 +11,12 @@ import (
 )
 
 // Guard refuses requests for an unknown host, and those that another site's page makes a browser send.
-func (c Config) Guard(next http.Handler) (http.Handler, error) {
+// Such a page may still call openPaths.
+func (c Config) Guard(next http.Handler, openPaths ...string) (http.Handler, error) {
 	crossOrigin := http.NewCrossOriginProtection()
+	for _, path := range openPaths {
+		crossOrigin.AddInsecureBypassPattern(path)
+	}
 	if c.PublicURL != "" {
 		if err := crossOrigin.AddTrustedOrigin(string(c.PublicURL)); err != nil {
 			return nil, fmt.Errorf("trust REPLYSLIP_URL as an origin: %w", err)

@@ -18,8 +18,7 @@ func (c Config) knowsHost(r *http.Request) bool {
 	if !hostPattern.MatchString(r.Host) {
 		return false
 	}
-	local, _ := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
-	arrivedOnLoopback := local != nil && local.IP.IsLoopback()
+	arrivedOnLoopback := arrivesOnLoopback(r)
 	isForLoopback := arrivedOnLoopback || c.isPublishedOnLoopback()
 	if !isForLoopback || c.viaProxy(r) {
 		return true

@@ -32,6 +32,7 @@ var All = slices.Concat(
 	joinCodeOperations,
 	agentOperations,
 	keyOperations,
+	oauthOperations,
 	deliveryOperations,
 	sendOperations,
 	readOperations,

@@ -98,7 +98,7 @@ func (a API) prepare(req *request, pathValues map[string]string) (context.Contex
 }
 
 func (a API) identify(req *request) (*principal.Principal, error) {
-	if hasAgentKey(req.r) && approvesShare(req.op, req.body) {
+	if caller.ShowsAgent(req.r) && approvesShare(req.op, req.body) {
 		return nil, errHumanRequired
 	}
 	asker, err := a.Identify(req.r, req.op)
@@ -124,10 +124,6 @@ func (a API) identify(req *request) (*principal.Principal, error) {
 // An agent that tries to approve a share is told to ask a person, even if it has got hold of the cookie.
 var errHumanRequired = fault.Forbidden.New("human_required",
 	"Only a person can approve a share. Ask the workspace's owner.")
-
-func hasAgentKey(r *http.Request) bool {
-	return strings.HasPrefix(edge.Bearer(r), principal.AgentKeyMark)
-}
 
 // approvesShare reports whether a request is meant to approve a share. An update cannot, but agents try it.
 func approvesShare(op *operation.Operation, body []byte) bool {

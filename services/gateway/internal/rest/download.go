@@ -45,7 +45,7 @@ func (a API) openContent(w http.ResponseWriter, r *http.Request) (*contentAnswer
 		if err != nil {
 			return nil, nil, err
 		}
-		identify = a.byGrant(grant)
+		identify = a.byGrant(r, grant)
 	}
 	ctx, call, err := a.admitTransfer(w, r, identify)
 	if err != nil {

@@ -65,6 +65,7 @@ func (a API) Handler(ctx context.Context) (http.Handler, error) {
 		authv1.RegisterAgentServiceHandlerClient(ctx, mux, authv1.NewAgentServiceClient(conn)),
 		authv1.RegisterLoopServiceHandlerClient(ctx, mux, authv1.NewLoopServiceClient(conn)),
 		authv1.RegisterNotificationServiceHandlerClient(ctx, mux, authv1.NewNotificationServiceClient(conn)),
+		authv1.RegisterOAuthServiceHandlerClient(ctx, mux, authv1.NewOAuthServiceClient(conn)),
 		authv1.RegisterSessionServiceHandlerClient(ctx, mux, authv1.NewSessionServiceClient(conn)),
 		authv1.RegisterTokenServiceHandlerClient(ctx, mux, authv1.NewTokenServiceClient(conn)),
 		authv1.RegisterWatcherServiceHandlerClient(ctx, mux, authv1.NewWatcherServiceClient(conn)),

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/replyslip-go/replyslip/pkg/fault"
 	"github.com/replyslip-go/replyslip/pkg/principal"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/caller"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/edge"
@@ -20,6 +21,10 @@ func (a API) admitTransfer(
 	w http.ResponseWriter, r *http.Request, identify identifier,
 ) (context.Context, *operation.Call, error) {
 	asker, err := identify(r.Context())
+	if fault.Is(err, "unauthorized") && caller.ShowsAgent(r) {
+		// The header tells an OAuth client to refresh its token. The refusal at hand has the better words.
+		_ = a.ChallengeAgent(w, r)
+	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("identify the caller: %w", err)
 	}
@@ -49,8 +54,8 @@ func (a API) byCredential(r *http.Request) identifier {
 }
 
 // byGrant identifies the caller by a signed URL. A transfer that has begun in time may outlast that URL.
-func (a API) byGrant(grant signedurl.Grant) identifier {
-	return func(ctx context.Context) (*principal.Principal, error) { return a.IdentifyByURL(ctx, grant) }
+func (a API) byGrant(r *http.Request, grant signedurl.Grant) identifier {
+	return func(ctx context.Context) (*principal.Principal, error) { return a.IdentifyByURL(ctx, r, grant) }
 }
 
 func (a API) grantOf(r *http.Request, purpose signedurl.Purpose) (signedurl.Grant, error) {

@@ -41,7 +41,7 @@ func (a API) UploadToURL(w http.ResponseWriter, r *http.Request) {
 		a.refuseUpload(w, r, err)
 		return
 	}
-	a.serveUpload(w, r, a.byGrant(grant), operation.Upload{ID: grant.FileID, Name: grant.Name})
+	a.serveUpload(w, r, a.byGrant(r, grant), operation.Upload{ID: grant.FileID, Name: grant.Name})
 }
 
 func (a API) serveUpload(w http.ResponseWriter, r *http.Request, identify identifier, upload operation.Upload) {
