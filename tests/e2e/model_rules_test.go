@@ -34,18 +34,31 @@ type modelTask struct {
 	nudges int
 
 	pooled bool
-	// leased is false when a member has taken the task by acting on it, without a claim.
-	leased   bool
-	leaseEnd int
-	lapses   int
 	// offers is how many members of the pool have been woken in this turn of offers.
 	offers        int
+	offeredAt     int
 	formerHolders []string
 
-	subtasks []*modelTask
-	group    *modelGroup
-	// wakes holds "agent reason" for each wake that is owed.
+	modelJob
+
+	isSubtask bool
+	subtasks  []*modelTask
+	group     *modelGroup
+	// wakes holds "agent reason" for each wake that is owed to an agent.
 	wakes []string
+	// raced says that one move of the clock could end the task through a relative, or reach a clock of its own. The
+	// sweeper may have come to either first, so the model knows only the task's status.
+	raced bool
+}
+
+// modelCall is one call of a tool on a task.
+type modelCall struct {
+	tool, actor, result string
+	leaseID             string
+	retryable           bool
+	release             bool
+	// delay is the minutes for which a release holds the task back.
+	delay int
 }
 
 // ending says how a task closes, and for what reason each side is woken. An empty reason wakes nobody.
@@ -74,16 +87,20 @@ var (
 func (t *modelTask) unfinished() bool { return t.status == "open" || t.status == "needs_info" }
 
 func (t *modelTask) wake(agent, reason string) {
-	if agent != "" && reason != "" {
+	if agent != "" && agent != person && reason != "" {
 		t.wakes = append(t.wakes, agent+" "+reason)
 	}
 }
 
 func (m *model) add(t *modelTask) {
 	t.status = "open"
-	t.quietSince = m.now
-	t.offers = 1
-	t.wake(cmp.Or(t.to, anyMember), "task")
+	t.sentAt = m.now
+	if t.maxAttempts > 0 {
+		t.attempt = 1
+	}
+	if t.heldUntil == 0 {
+		m.offer(t)
+	}
 	m.tasks = append(m.tasks, t)
 }
 
@@ -98,10 +115,12 @@ func (m *model) noteActivity(t *modelTask, actor string) {
 	}
 }
 
-// take gives a pool's task to a member.
+// take gives a task to its recipient, or to a member of its pool.
 func (m *model) take(t *modelTask, member string) {
 	t.to = member
-	t.leaseEnd = m.now + modelLease
+	if t.pooled {
+		t.failedBy = ""
+	}
 	t.formerHolders = slices.DeleteFunc(t.formerHolders, func(name string) bool { return name == member })
 }
 
@@ -115,7 +134,9 @@ func (m *model) close(t *modelTask, end ending) {
 	if t.group == nil {
 		t.wake(t.from, end.wakeSender)
 	}
-	t.wake(t.to, end.wakeRecipient)
+	if !t.held() {
+		t.wake(t.to, end.wakeRecipient)
+	}
 
 	if t.status == "failed" {
 		m.cancelSubtasks(t)
@@ -123,12 +144,16 @@ func (m *model) close(t *modelTask, end ending) {
 	if t.group != nil && !t.group.settled {
 		m.settle(t.group)
 	}
+	// A task that someone has had does not stay hidden.
+	if len(t.formerHolders) > 0 {
+		t.heldUntil = 0
+	}
 }
 
 func (m *model) cancelSubtasks(parent *modelTask) {
 	for _, subtask := range parent.subtasks {
 		// A sender that still holds the parent hears of that instead.
-		if subtask.from == parent.to {
+		if subtask.from == parent.to && !parent.held() {
 			m.cancel(subtask, "")
 		} else {
 			m.cancel(subtask, "failure")
@@ -171,127 +196,119 @@ func (m *model) expireIfDue(t *modelTask) {
 	}
 }
 
-// refusal returns the error code of a call that the actor may not make at all, or "".
-func (t *modelTask) refusal(actor, tool string) string {
-	isSender := actor == t.from || actor == person
-	isMember := t.pooled && slices.Contains(modelPool, actor)
-	lostLease := slices.Contains(t.formerHolders, actor)
-	unclaimed := t.to == ""
-
-	if tool == "claim_task" && isMember {
-		if unclaimed {
-			return ""
-		}
-		return "already_claimed"
-	}
-
-	seesTask := isSender || actor == t.to || (isMember && unclaimed)
-	isSendersTool := tool == "answer_task" || tool == "cancel_task"
-	switch {
-	case !seesTask && lostLease:
-		return "lease_lost"
-	case !seesTask && isMember:
-		return "already_claimed"
-	case !seesTask:
-		return "not_found"
-	case tool == "get_task":
-		return ""
-	case tool == "claim_task", isSender != isSendersTool:
-		return "forbidden"
-	case lostLease:
-		return "lease_lost"
-	default:
-		return ""
-	}
-}
-
 // call makes a call on the model, and returns the error code that the relay should give.
-func (m *model) call(t *modelTask, actor, tool, result string) string {
-	if refusal := t.refusal(actor, tool); refusal != "" {
+func (m *model) call(t *modelTask, c modelCall) string {
+	if t.repeatsFailure(c) {
+		return ""
+	}
+	if refusal := t.refusal(c); refusal != "" {
 		return refusal
 	}
 	switch {
-	case tool == "get_task":
-		if actor == t.to && !t.read {
-			m.noteActivity(t, actor)
+	case c.tool == "get_task":
+		if c.actor == t.to && !t.read && !t.held() {
+			m.noteActivity(t, c.actor)
 		}
 		return ""
-	case tool == "answer_task" && t.status != "needs_info":
+	case c.tool == "answer_task" && t.status != "needs_info":
 		return "task_not_waiting"
-	case tool == "complete_task" && t.status == "done" && result == t.result:
+	case c.tool == "complete_task" && t.status == "done" && c.result == t.result:
+		return ""
+	case c.tool == "report_progress" && !t.unfinished():
 		return ""
 	case !t.unfinished():
 		return "task_closed"
-	case tool == "complete_task" && !strings.HasPrefix(result, "{"):
-		m.noteActivity(t, actor)
+	case c.tool == "complete_task" && !strings.HasPrefix(c.result, "{"):
+		m.noteActivity(t, c.actor)
 		return "result_schema_mismatch"
 	default:
-		m.change(t, actor, tool, result)
+		m.change(t, c)
 		return ""
 	}
 }
 
 // change applies a call that the relay accepts.
-func (m *model) change(t *modelTask, actor, tool, result string) {
-	if t.to == "" && actor != t.from && actor != person {
-		m.take(t, actor)
-		t.leased = tool == "claim_task"
+func (m *model) change(t *modelTask, c modelCall) {
+	wasUnclaimed := t.to == ""
+	if !t.isSender(c.actor) {
+		m.take(t, c.actor)
 	}
-	m.noteActivity(t, actor)
-	switch tool {
-	case "answer_task":
-		t.status = "open"
-		t.answers++
+	// Neither a release nor a report holds off the reminders of a sender who owes an answer.
+	isSendersTurn := t.status == "needs_info" && (c.release || c.tool == "report_progress")
+	if !isSendersTurn || wasUnclaimed {
+		m.noteActivity(t, c.actor)
+	}
+	switch c.tool {
+	case "claim_task":
+		m.claim(t, c)
+	case "report_progress":
 		t.leaseEnd = m.now + modelLease
-		t.wake(t.to, "answer")
+		t.reported = true
+	case "answer_task":
+		m.answer(t)
 	case "ask":
 		t.status = "needs_info"
 		t.wake(t.from, "question")
 	case "cancel_task":
-		if actor == person {
+		if c.actor == person {
 			m.cancel(t, "failure")
 		} else {
 			m.cancel(t, "")
 		}
 	case "fail_task":
-		m.close(t, ending{failCode: "declined", wakeSender: "failure"})
+		m.fail(t, c)
 	case "complete_task":
-		t.result = result
+		t.result = c.result
 		m.close(t, ending{wakeSender: "result"})
+	}
+}
+
+func (m *model) answer(t *modelTask) {
+	t.status = "open"
+	t.answers++
+	t.leaseEnd = m.now + modelLease
+	switch {
+	case t.held():
+	case t.to == "":
+		m.offer(t)
+	default:
+		t.wake(t.to, "answer")
 	}
 }
 
 // pass moves the clock, and does what falls due.
 func (m *model) pass(minutes int) {
 	m.now += minutes
+	var withClocks []*modelTask
+	for _, t := range m.tasks {
+		if t.unfinished() && (t.held() || t.leaseRuns() || t.remindAfter > 0) {
+			withClocks = append(withClocks, t)
+		}
+	}
 	for _, t := range m.tasks {
 		m.expireIfDue(t)
-		if t.unfinished() {
-			m.lapseIfDue(t)
-		}
-		if t.unfinished() {
+		m.lapseIfDue(t)
+		switch {
+		case !t.unfinished():
+		case t.held():
+			m.endHoldIfDue(t)
+		default:
 			m.nudge(t)
+		}
+	}
+	for _, t := range withClocks {
+		mayHaveBeenCancelled := t.status == "failed" && t.leased && (t.group != nil || t.isSubtask)
+		if t.failCode == "cancelled" || mayHaveBeenCancelled {
+			t.markRaced()
 		}
 	}
 }
 
-// lapseIfDue returns a task whose lease has run out to its pool. After too many lapses the task expires.
-func (m *model) lapseIfDue(t *modelTask) {
-	leaseRuns := t.leased && t.to != "" && t.status == "open"
-	if !leaseRuns || t.leaseEnd > m.now {
-		return
+func (t *modelTask) markRaced() {
+	t.raced = true
+	for _, subtask := range t.subtasks {
+		subtask.markRaced()
 	}
-	t.formerHolders = append(t.formerHolders, t.to)
-	t.lapses++
-	if t.lapses == modelMaxLapses {
-		m.close(t, expiry)
-		return
-	}
-	t.to = ""
-	t.read = false
-	t.quietSince = m.now
-	t.nudges = 0
-	t.offers = 0
 }
 
 // nudge wakes whoever a quiet task waits for. However many reminders fell due at once, there is one wake.
@@ -306,7 +323,7 @@ func (m *model) nudge(t *modelTask) {
 	case reminderDue:
 		t.wake(cmp.Or(t.to, anyMember), "reminder")
 		t.offers = t.offers%len(modelPool) + 1
-	case t.to == "" && t.offers < len(modelPool):
+	case t.to == "" && t.status == "open" && t.offeredAt < m.now && t.offers < len(modelPool):
 		t.wake(anyMember, "task")
 		t.offers++
 	}

@@ -39,12 +39,21 @@ func TestRandomStepsAndClockMovesMatchAModel(t *testing.T) {
 	})
 
 	relay.StopClock()
+	// From a whole hour on, the model's minutes are those of a schedule.
+	start := relay.Now().Truncate(time.Hour).Add(time.Hour)
+	relay.Advance(start.Sub(relay.Now()))
+	for _, run := range runs {
+		run.start = start
+	}
+	forEachSeed(runs, (*modelRun).addSchedule)
 	for _, minutes := range clockMoves {
 		forEachSeed(runs, (*modelRun).takeSteps)
 		relay.Pass(time.Duration(minutes) * time.Minute)
 		for _, run := range runs {
 			run.pass(minutes)
 		}
+		awaitTicks(t, relay)
+		forEachSeed(runs, (*modelRun).requireSameTicks)
 	}
 	forEachSeed(runs, (*modelRun).takeSteps)
 	forEachSeed(runs, (*modelRun).requireSameTasks)
@@ -56,6 +65,7 @@ func TestRandomStepsAndClockMovesMatchAModel(t *testing.T) {
 			"", "not_found", "forbidden", "task_not_waiting",
 			"task_closed", "result_schema_mismatch", "already_claimed", "lease_lost",
 			"open", "needs_info", "done", "failed declined", "failed cancelled", "failed expired",
+			"failed attempts_exhausted",
 			"task", "question", "answer", "result", "failure", "cancelled", "reminder", "stalled", "group",
 		}, "between them the seeds meet every refusal, end and wake")
 	}
@@ -83,6 +93,10 @@ type modelRun struct {
 	seed   uint64
 	random *rand.Rand
 	steps  int
+	// start is the relay's time at the model's minute 0.
+	start time.Time
+	// schedule is nil for a seed that has none.
+	schedule *modelSchedule
 
 	owner   rt.Owner
 	agents  map[string]rt.Agent
@@ -116,124 +130,45 @@ func (r *modelRun) recentTask() *modelTask {
 	return r.tasks[max(0, len(r.tasks)-1-r.random.IntN(6))]
 }
 
-func (r *modelRun) takeSteps() {
-	for range r.random.IntN(25) {
-		r.steps++
-		if len(r.tasks) == 0 || r.random.IntN(100) < 16 {
-			r.sendSomething()
-		} else {
-			r.callSomething()
-		}
-	}
-}
-
-func (r *modelRun) sendSomething() {
-	task := modelTask{from: "Planner", to: "Coder", remindAfter: oneOf(r.random, 0, 10, 30)}
-	if minutes := oneOf(r.random, 0, 20, 40); minutes > 0 {
-		task.deadline = r.now + minutes
-	}
-	kind := oneOf(r.random, "plain", "plain", "pool", "pool", "group", "subtask", "subtask")
-	switch {
-	case kind == "group":
-		r.sendGroup(task)
-	case kind == "pool":
-		task.to = ""
-		task.pooled = true
-		r.send(&task, r.argumentsFor(task))
-	case kind == "subtask" && len(r.tasks) > 0:
-		r.sendSubtask(task, r.recentTask())
-	default:
-		r.send(&task, r.argumentsFor(task))
-	}
-}
-
-func (r *modelRun) argumentsFor(task modelTask) JSON {
-	arguments := with(JSON{"to": cmp.Or(task.to, "pool:dev"), "remind_after_seconds": 60 * task.remindAfter})
-	if task.deadline > 0 {
-		arguments["deadline_seconds"] = 60 * (task.deadline - r.now)
-	}
-	return arguments
-}
-
-func (r *modelRun) send(task *modelTask, arguments JSON) {
-	task.id = r.agents[task.from].Call("create_task", arguments).OK().At("task.id")
-	r.add(task)
-}
-
-func (r *modelRun) sendGroup(pattern modelTask) {
-	group := &modelGroup{needed: oneOf(r.random, 1, 2)}
-	arguments := r.argumentsFor(pattern)
-	arguments["to"] = []string{"Coder", "Tester"}
-	arguments["quorum"] = group.needed
-	for _, sent := range r.agents["Planner"].Call("create_task_group", arguments).OK().Get("tasks").Array() {
-		task := pattern
-		task.id = sent.Get("id").Str
-		task.to = sent.Get("to").Str
-		task.group = group
-		group.tasks = append(group.tasks, &task)
-		r.add(&task)
-	}
-}
-
-// sendSubtask has the parent's recipient pass a part of it to the other worker.
-func (r *modelRun) sendSubtask(task modelTask, parent *modelTask) {
-	if !parent.unfinished() || parent.to == "" {
-		return
-	}
-	task.from = parent.to
-	task.to = "Coder"
-	if task.from == "Coder" {
-		task.to = "Tester"
-	}
-	// A reminder that falls due with the parent's deadline may or may not be sent, so a subtask has none.
-	task.remindAfter = 0
-	arguments := r.argumentsFor(task)
-	arguments["parent_id"] = parent.id
-
-	r.send(&task, arguments)
-	parent.subtasks = append(parent.subtasks, &task)
-	r.noteActivity(parent, task.from)
-}
-
-// callSomething has anyone try anything on a recent task, and requires the outcome that the model expects.
-func (r *modelRun) callSomething() {
-	task := r.recentTask()
-	tool := oneOf(r.random, "ask", "ask", "answer_task", "answer_task", "answer_task", "complete_task", "complete_task",
-		"fail_task", "cancel_task", "get_task", "claim_task", "claim_task")
-	actor := oneOf(r.random, "Coder", "Tester", "Planner", cmp.Or(task.to, "Coder"), task.from)
-	if (tool == "answer_task" || tool == "cancel_task") && r.random.IntN(3) == 0 {
-		actor = person
-	}
-	result := oneOf(r.random, `{"n":1}`, `{"n":2}`, "7")
-	arguments := JSON{"id": task.id, "question": "Q", "answer": "A", "reason": "R", "result": Raw(result)}
-
-	var reply rt.Reply
-	replica := r.replica(r.steps)
-	if actor == person {
-		route := "POST /tasks/" + task.id + "/" + strings.TrimSuffix(tool, "_task")
-		reply = r.owner.Via(replica).Lenient().API(route, arguments)
-	} else {
-		reply = r.agents[actor].Via(replica).Call(tool, arguments)
-	}
-
-	before := *task
-	want := r.call(task, actor, tool, result)
-	require.Equal(r.t, want, reply.Code(), "%s by %s at minute %d on %+v", tool, actor, r.now, before)
-	r.met[reply.Code()] = true
-}
-
 func (r *modelRun) requireSameTasks() {
 	for _, task := range r.tasks {
-		got := r.owner.API("GET /tasks/" + task.id)
-		got.Has("task.result", cmp.Or(task.result, "null"))
-		got.Has("task.answers.#", fmt.Sprint(task.answers))
-		require.Equal(r.t, task.status, got.At("task.status"), "%+v", task)
-		require.Equal(r.t, task.failCode, got.At("task.fail_code"), "%+v", task)
-		if task.status == "done" && task.deadline > 0 {
-			require.Less(r.t, got.At("task.completed_at"), got.At("task.deadline_at"))
-		}
+		r.requireSameTask(task)
 		r.met[strings.TrimSpace(task.status+" "+task.failCode)] = true
 	}
+}
+
+func (r *modelRun) requireSameTask(task *modelTask) {
+	got := r.owner.API("GET /tasks/" + task.id)
+	got.Has("task.result", cmp.Or(task.result, "null"))
+	got.Has("task.answers.#", fmt.Sprint(task.answers))
+	require.Equal(r.t, task.status, got.At("task.status"), "%+v", task)
+	if task.raced {
+		return
+	}
+	require.Equal(r.t, task.failCode, got.At("task.fail_code"), "%+v", task)
+	if task.status == "done" && task.deadline > 0 {
+		require.Less(r.t, got.At("task.completed_at"), got.At("task.deadline_at"))
+	}
+
+	require.EqualValues(r.t, task.attempt, got.Get("task.attempt").Int(), "attempt of %+v", task)
+	require.Len(r.t, got.Strings("task.earlier_attempts.#.reason"), max(0, task.attempt-1), "%+v", task)
+	if task.failCode == "declined" {
+		require.Equal(r.t, task.retryable, got.Get("task.retryable").Bool(), "retryable of %+v", task)
+	}
+	if task.unfinished() {
+		require.Equal(r.t, task.reported, got.At("progress.note") != "", "report of %+v", task)
+	}
+	if task.leaseRuns() {
+		require.WithinDuration(r.t, r.timeOf(task.leaseEnd), got.Get("task.lease_expires_at").Time(), 0, "%+v", task)
+	}
+	if task.unfinished() && task.held() {
+		earliest := r.start.Add(task.earliestReturn)
+		require.WithinRange(r.t, got.Get("task.not_before").Time(), earliest, earliest.Add(task.jitter), "%+v", task)
+	}
+}
+
+func (r *modelRun) timeOf(minute int) time.Time {
+	return r.start.Add(time.Duration(minute) * time.Minute)
 }
 
 // storedWakes returns "agent reason" for every wake, by the id of its task.
@@ -253,6 +188,9 @@ func (r *modelRun) requireSameWakes(stored map[string][]string) {
 		together := []*modelTask{task}
 		if task.group != nil {
 			together = task.group.tasks
+		}
+		if slices.ContainsFunc(together, func(one *modelTask) bool { return one.raced }) {
+			continue
 		}
 		var want, got []string
 		for _, one := range together {
