@@ -57,6 +57,7 @@ func TestAScheduleIsMadeRunAndChangedByKeyboard(t *testing.T) {
 	b.fill("Title", "Run every suite")
 	b.press("Save schedule")
 	b.sees("Run every suite", "suites.txt", "It is paused")
+	b.lacks("Run the slow suites")
 	b.press("Resume")
 	b.sees("Next times")
 
@@ -82,7 +83,8 @@ func TestChangingAScheduleKeepsWhatSheHasLeftAlone(t *testing.T) {
 		"input": JSON{"branch": "main"}, "remind_after_seconds": 0, "deadline_seconds": 5400,
 		"priority": "low", "max_attempts": 3, "retry_delay_seconds": 60, "expect_files": []string{"*.log"},
 	}
-	made := owner.API("POST /schedules", JSON{"name": "Nightly", "cron": "@daily", "timezone": "UTC", "task": task}).OK()
+	schedule := JSON{"name": "Nightly", "cron": "@daily", "timezone": "UTC", "task": task}
+	made := owner.API("POST /schedules", schedule).OK()
 	path := "/schedules/" + made.At("schedule.id")
 	b := signedInTab(t, relay, owner.Teammate("teammate", "member"))
 

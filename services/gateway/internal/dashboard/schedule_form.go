@@ -63,6 +63,10 @@ func (p *newTaskPage) fillFromSchedule(v *visit, stored schedulePage) error {
 	if template == nil && task.Template != "" {
 		p.note("Its template has been deleted, so this is now a task in plain text.")
 	}
+	// A blank description is saved as the title. Shown as text, it would outlive a change of that.
+	if template == nil && task.Description == task.Title {
+		task.Description = ""
+	}
 	p.Form = blankTaskForm("", template)
 	p.Form.copyRequest(task, stored.Schedule.Files)
 
