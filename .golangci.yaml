@@ -85,6 +85,8 @@ linters:
         # These name their step, unlike the queries that sqlc generates beside them.
         - store.Queries).Load
         - store.Queries).ReadableFiles(
+        - store.Queries).PutSchedule
+        - store.Queries).StopSchedulesOf(
         - store.Store).InTx(
         - store.Queries).Record(
         - auditstore.Table).

@@ -135,6 +135,7 @@ func (s Service) claimFirstUnlocked(
 	return change.Task, nil
 }
 
+//nolint:wrapcheck // The caller names the step.
 func (s Service) lockFirst(
 	ctx context.Context, tx *store.Queries, agent task.Actor, best *candidate,
 ) (store.TasksTask, error) {

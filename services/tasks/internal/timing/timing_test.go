@@ -110,7 +110,7 @@ func TestABadCronIsRefusedWithItsCause(t *testing.T) {
 
 func TestTimeZonesAsPeopleTypeThem(t *testing.T) {
 	t.Parallel()
-	for typed, stored := range map[string]string{"utc": "UTC", " america/new york ": "America/New_York"} {
+	for stored, typed := range map[string]string{"UTC": "utc", "America/New_York": " america/new york "} {
 		parsed, err := timing.Parse("@daily", typed, today)
 		require.NoError(t, err)
 		require.Equal(t, stored, parsed.Timezone)
