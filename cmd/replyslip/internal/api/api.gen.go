@@ -1778,6 +1778,11 @@ type RemoveMemberInput struct {
 	Agents string `json:"agents,omitzero"`
 }
 
+type Report struct {
+	Note    string `json:"note"`
+	Percent int32  `json:"percent"`
+}
+
 type ReportProgressInput struct {
 	ID      string `json:"id,omitzero"`
 	Note    string `json:"note,omitzero"`
@@ -2147,6 +2152,7 @@ type Task struct {
 	Priority            string          `json:"priority"`
 	NotBefore           string          `json:"not_before"`
 	Follows             string          `json:"follows"`
+	Report              *Report         `json:"report"`
 	ParentID            string          `json:"parent_id"`
 	ScheduleID          string          `json:"schedule_id"`
 	GroupID             string          `json:"group_id"`
@@ -2289,6 +2295,8 @@ type TimelineEntry struct {
 	ByPerson   bool        `json:"by_person"`
 	Status     string      `json:"status"`
 	FailCode   string      `json:"fail_code"`
+	Attempt    int32       `json:"attempt"`
+	NotBefore  string      `json:"not_before"`
 	Error      string      `json:"error"`
 	Violations []Violation `json:"validation_errors"`
 	More       int         `json:"more"`
