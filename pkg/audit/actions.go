@@ -92,6 +92,12 @@ var (
 	WatcherKeyRevoked = declare("watcher_key.revoked", "watcher_key", "revoked the watcher key %s")
 )
 
+// OAuth connections. The target is the agent, and the details name the client.
+var (
+	ConnectionApproved = declare("connection.approved", "agent", "let an app act as the agent %s")
+	ConnectionEnded    = declare("connection.ended", "agent", "ended a connection of the agent %s")
+)
+
 // Sharing.
 var (
 	AgentShared   = declare("agent.shared", "agent", "turned sharing on for the agent %s")

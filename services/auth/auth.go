@@ -30,6 +30,8 @@ import (
 	"github.com/replyslip-go/replyslip/services/auth/internal/mail"
 	"github.com/replyslip-go/replyslip/services/auth/internal/members"
 	"github.com/replyslip-go/replyslip/services/auth/internal/notifications"
+	"github.com/replyslip-go/replyslip/services/auth/internal/oauth"
+	"github.com/replyslip-go/replyslip/services/auth/internal/oauthclient"
 	"github.com/replyslip-go/replyslip/services/auth/internal/openid"
 	"github.com/replyslip-go/replyslip/services/auth/internal/operator"
 	"github.com/replyslip-go/replyslip/services/auth/internal/secrets"
@@ -162,14 +164,23 @@ func registerServices(
 		Mail:          mailer,
 		Counter:       members.NewCounter(host.Telemetry.Metrics),
 	})
-	authv1.RegisterAgentServiceServer(server, &agents.Server{
+	agentServer := &agents.Server{
 		Host:     host,
 		Alerts:   config.Alerts,
 		Store:    db,
 		Changes:  changes,
 		Delivery: deliveryRules,
 		Mail:     mailer,
-	})
+	}
+	authv1.RegisterAgentServiceServer(server, agentServer)
+	authv1.RegisterOAuthServiceServer(server, oauth.NewServer(oauth.Server{
+		Host:      host,
+		Store:     db,
+		Changes:   changes,
+		Agents:    agentServer,
+		Documents: oauthclient.NewDocuments(oauthclient.PublicTransport(), host.Now),
+		Events:    oauth.NewCounter(host.Telemetry.Metrics),
+	}))
 	authv1.RegisterSessionServiceServer(server, &sessions.Server{
 		Host:    host,
 		Store:   db,
@@ -219,6 +230,8 @@ func retentionRules(db *store.Store) []retention.Rule {
 		{Rows: "invitations", Keep: retention.Day, Delete: retention.UntilNone(db.DeleteOldInvitations)},
 		{Rows: "join_codes", Keep: 30 * retention.Day, Delete: retention.UntilNone(db.DeleteOldJoinCodes)},
 		{Rows: "api_tokens", Keep: 30 * retention.Day, Delete: retention.UntilNone(db.DeleteOldTokens)},
+		{Rows: "connections", Keep: retention.Day, Delete: retention.UntilNone(db.DeleteOldConnections)},
+		{Rows: "oauth_clients", Keep: retention.Day, Delete: retention.UntilNone(db.DeleteOldClients)},
 		{Rows: "loops", Keep: 30 * retention.Day, Delete: retention.UntilNone(db.DeleteOldLoops)},
 	}
 }

@@ -103,6 +103,7 @@ func TestExportingAWorkspace(t *testing.T) {
 		"api_tokens":   0,
 		"agents":       2,
 		"keys":         2,
+		"connections":  0,
 		"watcher_keys": 1,
 		"join_codes":   2,
 		"loops":        0,

@@ -49,6 +49,7 @@ var uncapped = []string{
 	audit.AgentPaused.Name,
 	audit.AgentRevoked.Name,
 	audit.KeyRevoked.Name,
+	audit.ConnectionEnded.Name,
 	audit.JoinCodeRevoked.Name,
 	audit.WatcherKeyRevoked.Name,
 	audit.AgentUnshared.Name,

@@ -22,7 +22,7 @@ func Text(text string) string {
 // Line is Text on one line.
 func Line(text string) string { return strings.Join(strings.Fields(Text(text)), " ") }
 
-var credential = regexp.MustCompile(`(rs[kwt]_|rjc_)[\w-]{20,}`)
+var credential = regexp.MustCompile(`(rs[kwtor]_|rjc_)[\w-]{20,}`)
 
 // WithoutKeys hides the relay's keys, tokens and join codes, such as one typed where a file's name belongs.
 func WithoutKeys(text string) string { return credential.ReplaceAllString(text, "$1...") }

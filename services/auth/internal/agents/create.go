@@ -38,22 +38,34 @@ func (s *Server) CreateAgent(ctx context.Context, req *authv1.CreateAgentRequest
 	if err := check.Err(); err != nil {
 		return nil, err
 	}
+
+	agent, err := change.Returning(ctx, s.Changes, func(tx *change.Tx) (*authv1.Agent, error) {
+		return s.createAgent(ctx, tx, wanted)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("create an agent: %w", err)
+	}
+	return &authv1.CreateAgentResponse{Agent: agent}, nil
+}
+
+// Add is CreateAgent as one step of another service's change.
+func (s *Server) Add(ctx context.Context, tx *change.Tx, name string) (*authv1.Agent, error) {
+	return s.createAgent(ctx, tx, newAgent{
+		name:     strings.TrimSpace(name),
+		delivery: delivery.Settings{Mode: directory.ModeNone},
+	})
+}
+
+func (s *Server) createAgent(ctx context.Context, tx *change.Tx, wanted newAgent) (*authv1.Agent, error) {
 	if !directory.NamePattern.MatchString(wanted.name) {
 		return nil, errInvalidName
 	}
-
-	agent, err := change.Returning(ctx, s.Changes, func(tx *change.Tx) (*authv1.Agent, error) {
-		agent, err := s.addAgent(ctx, tx, wanted)
-		if err != nil {
-			return nil, err
-		}
-		tx.Record(audit.AgentCreated, audit.Target{ID: agent.GetId(), Name: agent.GetName()}, nil)
-		return agent, nil
-	})
+	agent, err := s.addAgent(ctx, tx, wanted)
 	if err != nil {
-		return nil, fmt.Errorf("create agent %s: %w", wanted.name, err)
+		return nil, err
 	}
-	return &authv1.CreateAgentResponse{Agent: agent}, nil
+	tx.Record(audit.AgentCreated, audit.Target{ID: agent.GetId(), Name: agent.GetName()}, nil)
+	return agent, nil
 }
 
 // checkNewAgent leaves the form of the name to its caller, because errInvalidName is a refusal of its own.

@@ -16,7 +16,7 @@ import (
 
 // GetDelivery returns how an agent is woken, with every secret masked.
 func (s *Server) GetDelivery(ctx context.Context, req *authv1.GetDeliveryRequest) (*authv1.GetDeliveryResponse, error) {
-	agent, err := getManagedAgent(ctx, s.Store.Queries, req.GetId())
+	agent, err := GetManaged(ctx, s.Store.Queries, req.GetId())
 	if err != nil {
 		return nil, err
 	}

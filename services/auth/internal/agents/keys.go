@@ -87,7 +87,7 @@ func issueKey(ctx context.Context, tx *change.Tx, agentID string) (*authv1.Creat
 
 // ListKeys returns an agent's keys, newest first, the revoked ones too.
 func (s *Server) ListKeys(ctx context.Context, req *authv1.ListKeysRequest) (*authv1.ListKeysResponse, error) {
-	agent, err := getManagedAgent(ctx, s.Store.Queries, req.GetId())
+	agent, err := GetManaged(ctx, s.Store.Queries, req.GetId())
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/replyslip-go/replyslip/services/auth/internal/store"
 )
 
-// RevokeAgent ends an agent and its keys for good, and frees its name. Repeating it changes nothing.
+// RevokeAgent ends an agent, its keys and its connections for good, and frees its name. Repeating it changes nothing.
 func (s *Server) RevokeAgent(ctx context.Context, req *authv1.RevokeAgentRequest) (*authv1.RevokeAgentResponse, error) {
 	agent, err := change.Returning(ctx, s.Changes, func(tx *change.Tx) (*authv1.Agent, error) {
 		tx.OutlastCaches()
@@ -34,6 +34,9 @@ func (s *Server) revokeAgent(ctx context.Context, tx *change.Tx, id string) (*au
 	}
 	if err := tx.RevokeAllKeys(ctx, store.RevokeAllKeysParams{AgentID: agent.ID, Now: now}); err != nil {
 		return nil, fmt.Errorf("revoke its keys: %w", err)
+	}
+	if err := tx.DeleteAgentsConnections(ctx, agent.ID); err != nil {
+		return nil, fmt.Errorf("end its connections: %w", err)
 	}
 	if err := addEvent(ctx, tx, authv1.EventKind_EVENT_KIND_AGENT_REVOKED, agent); err != nil {
 		return nil, err

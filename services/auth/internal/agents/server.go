@@ -35,8 +35,8 @@ func (s *Server) workspaceAgent(ctx context.Context, id string) (store.AuthAgent
 	return getAgent(ctx, s.Store.Queries, principal.From(ctx).GetWorkspaceId(), id)
 }
 
-// getManagedAgent returns an agent that the caller may manage, revoked or not.
-func getManagedAgent(ctx context.Context, db *store.Queries, id string) (store.AuthAgent, error) {
+// GetManaged returns an agent that the caller may manage, revoked or not.
+func GetManaged(ctx context.Context, db *store.Queries, id string) (store.AuthAgent, error) {
 	agent, err := getAgent(ctx, db, principal.From(ctx).GetWorkspaceId(), id)
 	if err != nil {
 		return store.AuthAgent{}, err

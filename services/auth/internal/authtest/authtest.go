@@ -36,6 +36,7 @@ type Service struct {
 	Watchers      authv1.WatcherServiceClient
 	Sessions      authv1.SessionServiceClient
 	Tokens        authv1.TokenServiceClient
+	OAuth         authv1.OAuthServiceClient
 	Loops         authv1.LoopServiceClient
 	Operator      authv1.OperatorServiceClient
 	Directory     authv1.DirectoryServiceClient
@@ -96,6 +97,7 @@ func (s *Service) Replica(overrides Settings) *Service {
 	replica.Watchers = authv1.NewWatcherServiceClient(conn)
 	replica.Sessions = authv1.NewSessionServiceClient(conn)
 	replica.Tokens = authv1.NewTokenServiceClient(conn)
+	replica.OAuth = authv1.NewOAuthServiceClient(conn)
 	replica.Loops = authv1.NewLoopServiceClient(conn)
 	replica.Operator = authv1.NewOperatorServiceClient(conn)
 	replica.Directory = authv1.NewDirectoryServiceClient(conn)

@@ -28,6 +28,11 @@ func findAgentKeys(ctx context.Context, asked query) (holdersByHash, error) {
 	if err != nil {
 		return nil, fmt.Errorf("find agent keys: %w", err)
 	}
+	return agentsOf(keys), nil
+}
+
+// agentsOf returns the agents that keys or access tokens prove.
+func agentsOf(keys []store.ListKeyHoldersRow) holdersByHash {
 	holders := make(holdersByHash, len(keys))
 	for _, key := range keys {
 		role, known := roleOfKey(key)
@@ -48,9 +53,10 @@ func findAgentKeys(ctx context.Context, asked query) (holdersByHash, error) {
 			AcceptsFrom:            directory.SenderList(key.AcceptsFrom),
 			Paused:                 key.Paused,
 			DailySendCap:           key.DailySendCap,
+			TokenOrigin:            key.Origin,
 		}
 	}
-	return holders, nil
+	return holders
 }
 
 // roleOfKey returns the lower of the roles of the agent's member and of the key's maker. So an admin who has made a

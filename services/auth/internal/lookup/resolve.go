@@ -13,7 +13,7 @@ import (
 	"github.com/replyslip-go/replyslip/services/auth/internal/store"
 )
 
-// Resolve answers any number of questions with two queries at most: one for keys, and then one for agents.
+// Resolve answers any number of questions with one query for each kind of credential, and then one for agents.
 // A malformed question finds nothing, and spoils no other.
 func (s *Server) Resolve(ctx context.Context, req *authv1.ResolveRequest) (*authv1.ResolveResponse, error) {
 	questions := req.GetQuestions()

@@ -58,6 +58,17 @@ var holdings = []holding{
 		},
 	},
 	{
+		kind:   "connections",
+		title:  "Connected apps",
+		effect: "They are disconnected, also from an agent that stays.",
+		list: func(ctx context.Context, h holder) ([]string, error) {
+			return h.db.ListHeldConnections(ctx, store.ListHeldConnectionsParams{MemberID: h.ID, Now: h.now})
+		},
+		end: func(ctx context.Context, e *ending) error {
+			return e.db.DeleteHeldConnections(ctx, e.ID)
+		},
+	},
+	{
 		kind:   "deliveries",
 		title:  "Webhooks and other deliveries",
 		effect: "They are cleared. These agents get no wakes until someone sets their delivery again.",

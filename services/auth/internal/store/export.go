@@ -40,6 +40,13 @@ var Exported = []export.Section{
 			from auth.agent_keys where agent_id in (select id from auth.agents where workspace_id = $1)`,
 	},
 	{
+		Name: "connections",
+		Select: `select id, agent_id, member_id, client_id, client_name, redirect_uri, origin, created_at, last_used_at,
+				expires_at
+			from auth.connections
+			where family_hash is not null and agent_id in (select id from auth.agents where workspace_id = $1)`,
+	},
+	{
 		Name: "watcher_keys",
 		Select: `select id, name, prefix, created_at, revoked_at, last_used_at, last_seen_at, member_id
 			from auth.watcher_keys where workspace_id = $1`,

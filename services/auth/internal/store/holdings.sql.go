@@ -42,6 +42,15 @@ func (q *Queries) ClearHeldDeliveries(ctx context.Context, arg ClearHeldDeliveri
 	return items, nil
 }
 
+const deleteHeldConnections = `-- name: DeleteHeldConnections :exec
+delete from auth.connections where member_id = $1
+`
+
+func (q *Queries) DeleteHeldConnections(ctx context.Context, memberID string) error {
+	_, err := q.db.Exec(ctx, deleteHeldConnections, memberID)
+	return err
+}
+
 const handOverAgents = `-- name: HandOverAgents :execrows
 update auth.agents set member_id = $1 where member_id = $2 and revoked_at is null
 `
@@ -101,6 +110,37 @@ func (q *Queries) ListHeldAgents(ctx context.Context, memberID string) ([]string
 			return nil, err
 		}
 		items = append(items, name)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listHeldConnections = `-- name: ListHeldConnections :many
+select (c.client_name || ' as ' || a.name)::text from auth.connections c join auth.agents a on a.id = c.agent_id
+where c.member_id = $1 and c.family_hash is not null and c.expires_at > $2 and a.revoked_at is null
+order by a.name, c.created_at
+`
+
+type ListHeldConnectionsParams struct {
+	MemberID string
+	Now      time.Time
+}
+
+func (q *Queries) ListHeldConnections(ctx context.Context, arg ListHeldConnectionsParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, listHeldConnections, arg.MemberID, arg.Now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var column_1 string
+		if err := rows.Scan(&column_1); err != nil {
+			return nil, err
+		}
+		items = append(items, column_1)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

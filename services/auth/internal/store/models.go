@@ -59,6 +59,22 @@ type AuthApiToken struct {
 	EndsAt      *time.Time
 }
 
+type AuthConnection struct {
+	ID            string
+	AgentID       string
+	MemberID      string
+	ClientID      string
+	ClientName    string
+	RedirectUri   string
+	Origin        string
+	CodeHash      []byte
+	CodeChallenge string
+	FamilyHash    []byte
+	CreatedAt     time.Time
+	LastUsedAt    *time.Time
+	ExpiresAt     time.Time
+}
+
 type AuthEvent struct {
 	ID           string
 	Kind         string
@@ -113,11 +129,26 @@ type AuthMember struct {
 	Epoch       int32
 }
 
+type AuthOauthClient struct {
+	ID           string
+	Name         string
+	RedirectUris []string
+	SecretHash   []byte
+	ApprovedBy   *string
+	ExpiresAt    time.Time
+}
+
 type AuthOidcSignIn struct {
 	Key         string
 	RedirectUri string
 	ReturnPath  string
 	ExpiresAt   time.Time
+}
+
+type AuthRefreshToken struct {
+	TokenHash    []byte
+	ConnectionID string
+	SpentAt      *time.Time
 }
 
 type AuthSignInCode struct {

@@ -21,6 +21,14 @@ where k.member_id = @member_id and k.revoked_at is null order by a.name, k.creat
 -- name: RevokeHeldKeys :exec
 update auth.agent_keys set revoked_at = @now::timestamptz where member_id = @member_id and revoked_at is null;
 
+-- name: ListHeldConnections :many
+select (c.client_name || ' as ' || a.name)::text from auth.connections c join auth.agents a on a.id = c.agent_id
+where c.member_id = @member_id and c.family_hash is not null and c.expires_at > @now and a.revoked_at is null
+order by a.name, c.created_at;
+
+-- name: DeleteHeldConnections :exec
+delete from auth.connections where member_id = @member_id;
+
 -- name: ListHeldTokens :many
 select name from auth.api_tokens
 where member_id = @member_id and coalesce(ends_at > @now::timestamptz, true) order by created_at;

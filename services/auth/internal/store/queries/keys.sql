@@ -40,7 +40,7 @@ with marked as (
 select k.token_hash, a.id as agent_id, a.workspace_id, a.name, w.plan, coalesce(w.handle, '')::text as handle,
   coalesce(w.default_deadline_seconds, 0)::integer as default_deadline_seconds, a.accepts_from,
   a.pools, a.paused, coalesce(a.daily_send_cap, 0)::integer as daily_send_cap, a.member_id, m.role,
-  maker.role as maker_role, k.role_cap
+  maker.role as maker_role, k.role_cap, ''::text as origin
 from auth.agent_keys k
 join auth.agents a on a.id = k.agent_id
 join auth.members m on m.id = a.member_id
