@@ -47,7 +47,7 @@ install: ## Install replyslip into Go's bin folder
 	CGO_ENABLED=0 go install -trimpath ./cmd/replyslip
 	@echo "Installed $$(go list -f '{{.Target}}' ./cmd/replyslip)"
 
-test: $(if $(shell command -v npm),$(TS_CLIENTS)/node_modules) ## Run the tests, on a Postgres that they start; RACE=1 adds the race detector
+test: $(if $(shell command -v npm),$(TS_CLIENTS)/node_modules examples/typescript/node_modules) ## Run the tests, on a Postgres that they start; RACE=1 adds the race detector
 	$(GO_TEST) $$(go list work | grep -v -e /tests/browser -e /tests/deploy)
 
 test-deploy: ## Check Compose, the Kubernetes manifests, the archives, backups and upgrades

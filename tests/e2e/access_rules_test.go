@@ -70,6 +70,7 @@ func recipientsStep(body string) routeRule {
 // intended has every route. A path that does not start with a slash is below /api/v1.
 var intended = map[string]routeRule{
 	"/api/mcp":             {takes: agentKey, body: `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`},
+	"POST tools/whoami":    {takes: agentKey},
 	"GET /api/cron/wakes":  {takes: cronSecret},
 	"POST /api/cron/wakes": {takes: cronSecret},
 	"GET /api/admin/stats": {takes: statsKey},

@@ -20,10 +20,12 @@ import (
 	rt "github.com/replyslip-go/replyslip/tests/relaytest"
 )
 
-// allRoutes reads the routes from where the gateway gets them.
+// allRoutes reads the routes from where the gateway gets them. whoami stands for the tools, which have their own test.
 func allRoutes(t *testing.T) []string {
 	t.Helper()
-	return slices.AppendSeq(gateway.Routes(), maps.Keys(methodsByRoute(t)))
+	routes := gateway.Routes()
+	routes[slices.Index(routes, "POST /api/v1/tools/{name}")] = "POST /api/v1/tools/whoami"
+	return slices.AppendSeq(routes, maps.Keys(methodsByRoute(t)))
 }
 
 // methodsByRoute reads the gRPC method of each route that grpc-gateway serves, as package.Service.Method.

@@ -33,6 +33,8 @@ func TestEveryToolAgainstEveryRoleAndCredential(t *testing.T) {
 	for _, tool := range tools {
 		w.passLimits()
 		w.tryTool(tool)
+		w.passLimits()
+		w.tryToolsRoute(tool)
 	}
 	foreign := w.team.planner.Send(w.team.coder, anyObject)
 	w.stranger.planner.Call("send_message", JSON{"to": "Coder", "body": "B", "task_id": foreign}).Refused("not_found")
@@ -57,6 +59,27 @@ func (w *world) tryTool(tool string) {
 	reply := w.forged(w.stranger.coder.Caller).Call(tool, arguments).Refused(rule.stranger)
 	w.team.requireUnseen(reply)
 	require.False(w.t, reply.Get("details.suggestions").Exists(), tool)
+}
+
+// tryToolsRoute is tryTool by REST. It also holds each tool's reply against the OpenAPI document.
+func (w *world) tryToolsRoute(tool string) {
+	rule := intendedTools[tool]
+	arguments := w.team.argumentsFor(tool, w.team.coder)
+	for _, c := range w.contenders {
+		switch {
+		case c.shows != agentKey:
+			c.Tool(tool, arguments).Is(http.StatusUnauthorized, "unauthorized")
+		case c.role < rule.least:
+			reply := c.Tool(tool, arguments).Is(http.StatusForbidden, "forbidden")
+			require.Equal(w.t, rule.least.String(), reply.At("error.details.required_role"), "%s with %s", tool, c.name)
+		default:
+			c.Lenient().Tool(tool, w.team.argumentsFor(tool, c.agent)).Is(http.StatusOK, "")
+		}
+	}
+
+	reply := w.forged(w.stranger.coder.Caller).Lenient().Tool(tool, arguments)
+	require.Equal(w.t, rule.stranger, reply.Code(), tool)
+	w.team.requireUnseen(reply)
 }
 
 // argumentsFor makes what an agent of the workspace needs for a call of the tool that succeeds.

@@ -43,6 +43,7 @@ var unaudited = map[string]string{
 	"send_message":      agentsOwnWork,
 
 	"/api/mcp":                "Its tools are listed one by one.",
+	"POST /tools/whoami":      "The tools are listed one by one.",
 	"POST /api/cron/wakes":    wakeDelivery,
 	"POST /watcher/poll":      wakeDelivery,
 	"POST /watcher/ack":       wakeDelivery,

@@ -34,6 +34,9 @@ func TestOpenAPIHasEveryRouteWithItsCredential(t *testing.T) {
 			want[route] = schemes[intendedFor(route).takes]
 		}
 	}
+	for tool := range intendedTools {
+		want["POST /api/v1/tools/"+tool] = "agentKey"
+	}
 	for path, item := range gjson.GetBytes(gateway.OpenAPI(), "paths").Map() {
 		for method, operation := range item.Map() {
 			// The last alternative is the least that will do.

@@ -106,9 +106,12 @@ func TestAnAbandonedWaitConsumesNothingAndIsFreed(t *testing.T) {
 	id := planner.Send(coder, anyObject)
 	ctx, abandon := context.WithCancel(t.Context())
 	defer abandon()
-	for range 100 {
-		req, err := http.NewRequestWithContext(ctx, http.MethodPost, relay.URL+"/api/mcp",
-			strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"wait"}}`))
+	ways := []struct{ path, body string }{
+		{"/api/mcp", `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"wait"}}`},
+		{"/api/v1/tools/wait", `{}`},
+	}
+	for _, way := range slices.Repeat(ways, 50) {
+		req, err := http.NewRequestWithContext(ctx, http.MethodPost, relay.URL+way.path, strings.NewReader(way.body))
 		require.NoError(t, err)
 		req.Header = http.Header{"Authorization": {"Bearer " + planner.Key}, "Content-Type": {"application/json"}}
 		go func() {

@@ -169,6 +169,12 @@ func (c Caller) encode(body []any) (io.Reader, []byte) {
 	return &text, text.Bytes()
 }
 
+// Tool calls a tool by its REST route.
+func (c Caller) Tool(name string, arguments any) Reply {
+	c.t.Helper()
+	return c.API("POST /tools/"+name, arguments)
+}
+
 // RPC posts one JSON-RPC request to /api/mcp, with no handshake.
 func (c Caller) RPC(method string, params any) Reply {
 	c.t.Helper()

@@ -138,14 +138,19 @@ func (s schemas) route(op *operation.Operation) object {
 
 // whoMay words what an operation's rule asks of a person beyond her credential. It is empty if any member will do.
 func whoMay(op *operation.Operation) string {
-	var sentences []string
-	if permission.AtLeast(op.Rule().Role, permission.Member) {
-		sentences = append(sentences, "Needs the role "+op.LeastRole()+" or a higher one.")
+	if !op.NeedsBrowser() {
+		return roleNeeded(op)
 	}
-	if op.NeedsBrowser() {
-		sentences = append(sentences, "The session must have been opened in a browser, and not by replyslip login.")
+	const needsBrowser = "The session must have been opened in a browser, and not by replyslip login."
+	return strings.TrimSpace(roleNeeded(op) + " " + needsBrowser)
+}
+
+// roleNeeded words the role that an operation needs. It is empty if any member will do.
+func roleNeeded(op *operation.Operation) string {
+	if !permission.AtLeast(op.Rule().Role, permission.Member) {
+		return ""
 	}
-	return strings.Join(sentences, " ")
+	return "Needs the role " + op.LeastRole() + " or a higher one."
 }
 
 // tagOf returns Agent for a gRPC method such as /replyslip.auth.v1.AgentService/ListKeys.

@@ -55,19 +55,19 @@ func (s schemas) record(members []view.Member) object {
 	return shape.schema()
 }
 
-// member describes a member of a view. A pointer that is nil is left out if it is optional, and is otherwise null.
+// member describes a member of a view. A pointer that is nil is null, unless its tag leaves it out.
 func (s schemas) member(member view.Member) object {
 	if member.Type.Kind() != reflect.Pointer {
 		return s.value(member)
 	}
 	pointedTo := member
 	pointedTo.Type = member.Type.Elem()
-	pointedTo.Optional = false
+	pointedTo.NeverNull = false
 	schema := s.member(pointedTo)
 	if member.Type == reflect.TypeFor[view.Time]() {
 		schema["format"] = "date-time"
 	}
-	if member.Optional || member.NeverNull {
+	if member.NeverNull {
 		return schema
 	}
 	return orNull(schema)

@@ -13,7 +13,7 @@ func (s schemas) tool(op *operation.Operation) object {
 	described := routeOutline{
 		id:        op.Tool.Name,
 		tag:       "Tool",
-		notes:     strings.TrimSpace(op.Tool.Description + " " + whoMay(op)),
+		notes:     strings.TrimSpace(op.Tool.Description + " " + roleNeeded(op)),
 		leastRole: op.LeastRole(),
 		responses: object{
 			"200": response("Done.", jsonType, s.reply(op.Reply())),
@@ -37,11 +37,14 @@ func (s schemas) arguments(inputs []field.Input) object {
 		if in.Meaning != "" {
 			schema["description"] = in.Meaning
 		}
-		limits := map[string]int{"maxLength": in.MaxLength, "minimum": in.Minimum, "maximum": in.Maximum}
-		for keyword, limit := range limits {
-			if limit != 0 {
-				schema[keyword] = limit
-			}
+		if in.MaxLength > 0 {
+			schema["maxLength"] = in.MaxLength
+		}
+		if in.Minimum > 0 || in.Maximum > 0 {
+			schema["minimum"] = in.Minimum
+		}
+		if in.Maximum > 0 {
+			schema["maximum"] = in.Maximum
 		}
 		shape.add(in.Name, schema, in.IsRequired)
 	}

@@ -15,8 +15,9 @@ type Member struct {
 	// GoName is the name of the struct's field.
 	GoName string
 	Type   reflect.Type
-	// Optional is left out when it is empty.
-	Optional  bool
+	// Optional can be left out.
+	Optional bool
+	// NeverNull is always set, or else is left out when it is empty.
 	NeverNull bool
 	OneOf     string
 	Keys      []string
@@ -55,7 +56,7 @@ func memberOf(declared reflect.StructField) Member {
 		GoName:    declared.Name,
 		Type:      declared.Type,
 		Optional:  options != "",
-		NeverNull: declared.Tag.Get("null") == "never",
+		NeverNull: options != "" || declared.Tag.Get("null") == "never",
 		OneOf:     declared.Tag.Get("oneof"),
 	}
 	if keys := declared.Tag.Get("keys"); keys != "" {
