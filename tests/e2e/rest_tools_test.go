@@ -51,7 +51,7 @@ func TestAToolsRefusalHasItsStatusOnREST(t *testing.T) {
 	planner.API("GET /tools/whoami").Is(http.StatusMethodNotAllowed, "method_not_allowed")
 	planner.API("POST /tools/wait?timeout_seconds=0").Is(http.StatusBadRequest, "validation_error")
 	planner.Tool("whoami", "{").Is(http.StatusBadRequest, "invalid_json")
-	planner.Tool("whoami", "[]").Is(http.StatusBadRequest, "validation_error")
+	planner.Tool("whoami", "7").Is(http.StatusBadRequest, "validation_error")
 	planner.Tool("whoami", strings.Repeat(" ", 4<<20+1)).Is(http.StatusRequestEntityTooLarge, "too_large")
 	planner.With("Content-Type", "text/plain").Tool("whoami", "{}").
 		Is(http.StatusUnsupportedMediaType, "unsupported_media_type")

@@ -75,16 +75,17 @@ func (s schemas) inputValue(in field.Input) object {
 }
 
 func schemaInput(nullable bool) object {
-	if nullable {
-		return object{
-			"type":        []string{"object", "boolean", "string", "null"},
-			"description": "A JSON Schema, a string that holds one, or null for none.",
-		}
-	}
-	return object{
+	schema := object{
 		"type":        []string{"object", "boolean", "string"},
 		"description": "A JSON Schema, or a string that holds one.",
+		// Generators take an object with no properties for one that must be empty.
+		"additionalProperties": true,
 	}
+	if nullable {
+		schema["type"] = []string{"object", "boolean", "string", "null"}
+		schema["description"] = "A JSON Schema, a string that holds one, or null for none."
+	}
+	return schema
 }
 
 // oneOf refers to the one of view.Choices that has these values, and otherwise lists them.

@@ -73,7 +73,8 @@ func TestOnlyAReplyThatReachesNobodyHasItsReadingUndone(t *testing.T) {
 		}
 		log := slog.New(slog.DiscardHandler)
 		relay := &operation.Relay{Services: backend.Over(services), Log: log, Running: t.Context()}
-		handler := API{Desk: caller.Desk{Relay: relay}}.Tools(telemetry.New("gateway", prometheus.NewRegistry(), nil, log))
+		observer := telemetry.New("gateway", prometheus.NewRegistry(), nil, log)
+		handler := API{Desk: caller.Desk{Relay: relay}}.Tools(observer)
 		req := httptest.NewRequestWithContext(ctx, http.MethodPost, "/api/v1/tools/list_messages", http.NoBody)
 		req.SetPathValue("name", "list_messages")
 		req.Header.Set("Authorization", "Bearer "+principal.AgentKeyMark+"key")
