@@ -5,7 +5,7 @@ VERSION = $(shell sed -n 's/^const Version = "\(.*\)"/\1/p' pkg/service/*.go)
 DIST = dist
 RELEASES = tests/release/testdata
 # What it takes to build a release's binaries.
-RELEASE_SOURCE = go.work go.work.sum cmd migrations pkg services tests/go.mod tests/go.sum \
+RELEASE_SOURCE = go.work go.work.sum client cmd migrations pkg services tests/go.mod tests/go.sum \
 	':!*_test.go' ':!*/testdata/*' ':!*/queries/*'
 # The packages whose tests write files. Naming them spares linking every other package's tests.
 GENERATING_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' '^func TestGenerated' ./cmd ./pkg ./services ./tests)))

@@ -2,6 +2,8 @@ module github.com/replyslip-go/replyslip/tests
 
 go 1.26.0
 
+replace github.com/replyslip-go/replyslip/client => ../client
+
 replace github.com/replyslip-go/replyslip/pkg => ../pkg
 
 replace github.com/replyslip-go/replyslip/migrations => ../migrations
@@ -24,6 +26,7 @@ require (
 	github.com/jackc/pgx/v5 v5.13.0
 	github.com/modelcontextprotocol/go-sdk v1.9.1
 	github.com/oauth2-proxy/mockoidc v0.0.0-20261103160011-e06ed0b7cb7f
+	github.com/replyslip-go/replyslip/client v0.0.0
 	github.com/replyslip-go/replyslip/cmd/replyslip v0.0.0
 	github.com/replyslip-go/replyslip/pkg v0.0.0
 	github.com/replyslip-go/replyslip/services/gateway v0.0.0

@@ -7,6 +7,7 @@ require (
 	github.com/gofrs/flock v0.13.2
 	github.com/modelcontextprotocol/go-sdk v1.9.1
 	github.com/pelletier/go-toml/v2 v2.4.3
+	github.com/replyslip-go/replyslip/client v0.0.0
 	github.com/replyslip-go/replyslip/pkg v0.0.0
 	github.com/replyslip-go/replyslip/services/auth v0.0.0
 	github.com/replyslip-go/replyslip/services/dispatcher v0.0.0
@@ -100,6 +101,8 @@ require (
 	google.golang.org/grpc v1.85.0
 	google.golang.org/protobuf v1.36.12 // indirect
 )
+
+replace github.com/replyslip-go/replyslip/client => ../../client
 
 replace github.com/replyslip-go/replyslip/pkg => ../../pkg
 

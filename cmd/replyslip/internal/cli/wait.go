@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	public "github.com/replyslip-go/replyslip/client"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/client"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/connect"
 )
@@ -43,16 +43,15 @@ func exitStatusOf(thread client.Thread) error {
 }
 
 // isRecipientsTurn reports whether the next step is the recipient's.
-// That includes a task whose sender has replied to its question with a message, which leaves it needs_info.
 func isRecipientsTurn(thread client.Thread) bool {
 	task := thread.Task
-	if task.Status != client.NeedsInfo {
-		return task.Status == client.Open
+	var turns public.Thread
+	turns.Task = public.Task{Status: task.Status, From: task.From, UpdatedAt: parseTime(task.UpdatedAt)}
+	for _, message := range thread.Messages {
+		turn := public.Message{From: message.From, CreatedAt: parseTime(message.CreatedAt)}
+		turns.Messages = append(turns.Messages, turn)
 	}
-	askedAt := parseTime(task.UpdatedAt)
-	return slices.ContainsFunc(thread.Messages, func(message client.Message) bool {
-		return message.From == task.From && !parseTime(message.CreatedAt).Before(askedAt)
-	})
+	return turns.IsRecipientsTurn()
 }
 
 // waitFlags is the flags of a command that can wait for a task or a group.

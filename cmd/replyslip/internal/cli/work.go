@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	public "github.com/replyslip-go/replyslip/client"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/home"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/worker"
-	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/workloop"
 )
 
 // maxConcurrency bounds the programs, and the output of theirs, that one worker holds at once.
@@ -115,8 +115,12 @@ func (f *workFlags) work(cmd *cobra.Command, argv []string) error {
 
 // runLoop gets the worker its tasks until a signal ends ctx. With --keep-going, its jobs last until a second signal.
 func (f *workFlags) runLoop(ctx context.Context, working *worker.Worker, lock *workerLock) error {
-	loop := &workloop.Loop{
-		Relay:       working.Relay,
+	relay, err := working.Relay.Public()
+	if err != nil {
+		return err
+	}
+	loop := &public.Worker{
+		Client:      relay,
 		Handle:      working.Answer,
 		Concurrency: f.concurrency,
 		Lease:       f.lease,

@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 
+	public "github.com/replyslip-go/replyslip/client"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/api"
 )
 
@@ -16,6 +17,16 @@ func Call[Input, Reply any](
 		return none, err
 	}
 	return reply, nil
+}
+
+// Tool calls any tool by its name, and fills reply from its result.
+func (c *Client) Tool(ctx context.Context, name string, arguments, reply any) error {
+	return c.use(func(relay *public.Client) error { return relay.Call(ctx, name, arguments, reply) })
+}
+
+// Whoami returns what the relay knows of the client's agent.
+func (c *Client) Whoami(ctx context.Context) (api.Self, error) {
+	return Call(ctx, c, api.GetSelfOp, api.GetSelfInput{})
 }
 
 // callInto is Call for a caller that reads the reply into a type of its own.

@@ -11,6 +11,16 @@ import (
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/api"
 )
 
+// cannedResponse is a transport that gives every request the same response.
+type cannedResponse struct {
+	status int
+	body   string
+}
+
+func (c cannedResponse) RoundTrip(*http.Request) (*http.Response, error) {
+	return &http.Response{StatusCode: c.status, Body: io.NopCloser(strings.NewReader(c.body))}, nil
+}
+
 // recorder is a transport that writes down the last request, and answers like a tool and a route at once.
 type recorder struct{ request string }
 

@@ -1,28 +1,24 @@
-// Package client calls a relay over HTTP.
+// Package client adds to the public client what only the CLI needs: a person's session and routes, groups, and tasks
+// that print as the relay sent them.
 package client
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"fmt"
-	"io"
+	"errors"
 	"net/http"
 	"strings"
 	"time"
 
-	"github.com/replyslip-go/replyslip/pkg/exactjson"
+	public "github.com/replyslip-go/replyslip/client"
 	"github.com/replyslip-go/replyslip/pkg/principal"
-	"github.com/replyslip-go/replyslip/pkg/service"
 )
 
 const (
 	// MCPPath is where a relay serves its tools.
 	MCPPath = "/api/mcp"
-	// MaxReplyBytes is the most that is read of one reply.
+	// MaxReplyBytes is the most that the bridge reads of one reply.
 	MaxReplyBytes = 32 << 20
 
-	sessionCookie  = "replyslip_session"
 	requestTimeout = 30 * time.Second
 )
 
@@ -45,96 +41,31 @@ func (c *Client) IsPerson() bool { return c.Session != "" || c.hasToken() }
 
 func (c *Client) hasToken() bool { return strings.HasPrefix(c.Bearer, principal.TokenMark) }
 
-// Ready returns nil when the origin is a relay that can serve.
-func (c *Client) Ready(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	var anyJSON json.RawMessage
-	return c.send(ctx, http.MethodGet, "/readyz", nil, &anyJSON)
+// Public returns the public client that makes this one's requests.
+func (c *Client) Public() (*public.Client, error) {
+	return public.New(public.Config{
+		URL: c.Origin,
+		// A person or a visitor has no bearer, which Key does not allow.
+		Token: func(context.Context) (string, error) { return c.Bearer, nil },
+		// A person would rather hear at once that the relay is away. What runs unattended calls RetryWhileAway.
+		RetryFor:  -1,
+		OnWarning: reportWarning,
+		Transport: transport{c},
+		// Every release has MCP. Its refusals also say what to call next, which the CLI turns into commands.
+		MCP: true,
+	})
 }
 
-// send makes one HTTP request, with body as JSON unless that is nil. It fills reply from the JSON that comes back.
-func (c *Client) send(ctx context.Context, method, path string, body, reply any) error {
-	req, err := c.newRequest(ctx, method, path, body)
+// use makes requests with the public client, and says which of a person's credentials the relay has refused.
+func (c *Client) use(request func(*public.Client) error) error {
+	relay, err := c.Public()
 	if err != nil {
 		return err
 	}
-	res, err := c.do(req)
-	if err != nil {
+	err = request(relay)
+	refusal, isRefused := errors.AsType[*RefusalError](err)
+	if !isRefused || refusal.Status != http.StatusUnauthorized {
 		return err
-	}
-	defer res.Body.Close()
-	return c.readReply(ctx, res, reply)
-}
-
-// do sends a request, and returns the response with its body unread.
-func (c *Client) do(req *http.Request) (*http.Response, error) {
-	httpClient := &http.Client{Transport: c.Transport, CheckRedirect: FollowNoRedirect}
-	res, err := httpClient.Do(req)
-	if err != nil {
-		// After a sleep or a network change every connection is dead, and HTTP/2 would go on using its one.
-		httpClient.CloseIdleConnections()
-		return nil, Unreachable(c.Origin, err)
-	}
-	return res, nil
-}
-
-// readReply fills reply from the JSON of a response, or returns the refusal that the response holds.
-func (c *Client) readReply(ctx context.Context, res *http.Response, reply any) error {
-	text, err := io.ReadAll(io.LimitReader(res.Body, MaxReplyBytes))
-	if err != nil {
-		return Unreachable(c.Origin, err)
-	}
-	for _, cookie := range res.Cookies() {
-		if cookie.Name == sessionCookie {
-			c.Session = cookie.Value
-		}
-	}
-	if res.StatusCode/100 != 2 {
-		return c.describeFailure(res, text)
-	}
-	if err := json.Unmarshal(text, reply); err != nil {
-		return NotRelay(c.Origin, res)
-	}
-	reportWarnings(ctx, text)
-	return nil
-}
-
-func (c *Client) newRequest(ctx context.Context, method, path string, body any) (*http.Request, error) {
-	var text []byte
-	if body != nil {
-		var err error
-		text, err = exactjson.Marshal(body)
-		if err != nil {
-			return nil, fmt.Errorf("encode a request for the relay: %w", err)
-		}
-	}
-	req, err := http.NewRequestWithContext(ctx, method, c.Origin+path, bytes.NewReader(text))
-	if err != nil {
-		return nil, fmt.Errorf("make a request for the relay: %w", err)
-	}
-	req.Header.Set("User-Agent", "replyslip-cli/"+service.Version)
-	req.Header.Set("Accept", "application/json, text/event-stream")
-	if body != nil {
-		req.Header.Set("Content-Type", "application/json")
-	}
-	if c.Bearer != "" {
-		req.Header.Set("Authorization", "Bearer "+c.Bearer)
-	}
-	if c.Session != "" {
-		req.AddCookie(&http.Cookie{Name: sessionCookie, Value: c.Session})
-	}
-	return req, nil
-}
-
-// describeFailure returns the relay's refusal in a failed response, or a NotRelayError if it holds none.
-func (c *Client) describeFailure(res *http.Response, text []byte) error {
-	refusal := ParseRefusal(res.StatusCode, text)
-	if refusal == nil {
-		return NotRelay(c.Origin, res)
-	}
-	if res.StatusCode != http.StatusUnauthorized {
-		return refusal
 	}
 	switch {
 	case c.hasToken():
@@ -142,5 +73,17 @@ func (c *Client) describeFailure(res *http.Response, text []byte) error {
 	case c.Session != "":
 		refusal.Message = "your session has ended: run replyslip login --url " + c.Origin
 	}
-	return refusal
+	return err
+}
+
+// Ready returns nil when the origin is a relay that can serve.
+func (c *Client) Ready(ctx context.Context) error {
+	return c.send(ctx, http.MethodGet, "/readyz", nil, nil)
+}
+
+// send makes one HTTP request, with body as JSON unless that is nil. It fills reply from the JSON that comes back.
+func (c *Client) send(ctx context.Context, method, path string, body, reply any) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	return c.use(func(relay *public.Client) error { return relay.Do(ctx, method, path, body, reply) })
 }

@@ -199,6 +199,10 @@ func (c *Client) AwaitGroupChange(ctx context.Context, id string) error {
 	if c.IsPerson() {
 		return pause.For(ctx, groupPollInterval)
 	}
-	_, err := c.wait(ctx, LongestWait, api.WaitInput{GroupID: id})
-	return err
+	began := time.Now()
+	reply, err := Call(ctx, c, api.WaitOp, api.WaitInput{GroupID: id})
+	if err != nil || !reply.TimedOut {
+		return err
+	}
+	return pause.For(ctx, shortestWait-time.Since(began))
 }

@@ -23,8 +23,6 @@ func (c *Client) callRoute(ctx context.Context, r route, input, reply any) error
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
 	return c.send(ctx, r.verb, "/api/v1"+target, body, reply)
 }
 

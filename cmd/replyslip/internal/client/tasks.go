@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	public "github.com/replyslip-go/replyslip/client"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/api"
 )
 
@@ -68,11 +69,27 @@ type threadPage struct {
 
 // Thread reads a task and all of its messages.
 func (c *Client) Thread(ctx context.Context, id string) (Thread, error) {
+	if c.IsPerson() {
+		return c.threadAsPerson(ctx, id)
+	}
+	var read public.Thread
+	err := c.use(func(relay *public.Client) (err error) {
+		read, err = relay.Thread(ctx, id)
+		return err
+	})
+	if err != nil {
+		return Thread{}, err
+	}
+	return ThreadOf(read)
+}
+
+func (c *Client) threadAsPerson(ctx context.Context, id string) (Thread, error) {
 	messages := []Message{}
 	cursor := ""
 	for {
 		var page threadPage
-		if err := c.readThreadPage(ctx, id, cursor, &page); err != nil {
+		request := api.GetWorkspaceTaskInput{ID: id, Cursor: cursor}
+		if err := callInto(ctx, c, api.GetWorkspaceTaskOp, request, &page); err != nil {
 			return Thread{}, err
 		}
 		messages = append(messages, page.Messages...)
@@ -84,11 +101,4 @@ func (c *Client) Thread(ctx context.Context, id string) (Thread, error) {
 		}
 		cursor = page.NextCursor
 	}
-}
-
-func (c *Client) readThreadPage(ctx context.Context, id, cursor string, page *threadPage) error {
-	if c.IsPerson() {
-		return callInto(ctx, c, api.GetWorkspaceTaskOp, api.GetWorkspaceTaskInput{ID: id, Cursor: cursor}, page)
-	}
-	return callInto(ctx, c, api.GetTaskOp, api.GetTaskInput{ID: id, Cursor: cursor}, page)
 }

@@ -5,15 +5,16 @@ import (
 	"fmt"
 	"slices"
 
+	public "github.com/replyslip-go/replyslip/client"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/api"
 )
 
 // The statuses of a task.
 const (
-	Open      = "open"
-	NeedsInfo = "needs_info"
-	Done      = "done"
-	Failed    = "failed"
+	Open      = public.Open
+	NeedsInfo = public.NeedsInfo
+	Done      = public.Done
+	Failed    = public.Failed
 )
 
 // Thread is a task with its messages. Its JSON is what --json prints, and what a worker's program reads.
@@ -31,6 +32,19 @@ type Thread struct {
 	Warnings []string `json:"warnings,omitempty"`
 }
 
+// ThreadOf reads a thread of the public client's again, into types that keep its JSON.
+func ThreadOf(read public.Thread) (Thread, error) {
+	var thread Thread
+	if err := json.Unmarshal(read.Raw, &thread); err != nil {
+		return Thread{}, fmt.Errorf("read a thread: %w", err)
+	}
+	// It prints as an empty list, and not as null.
+	if thread.Messages == nil {
+		thread.Messages = []Message{}
+	}
+	return thread, nil
+}
+
 // Task is a task that encodes as the relay sent it, with its nulls, its digits and any member that is newer than us.
 type Task struct {
 	api.Task
@@ -39,10 +53,7 @@ type Task struct {
 
 // Sender names a guest with its workspace, so that it cannot pass for an agent of this one.
 func (t Task) Sender() string {
-	if t.FromWorkspaceHandle == "" {
-		return t.From
-	}
-	return "@" + t.FromWorkspaceHandle + "/" + t.From
+	return public.Task{From: t.From, FromWorkspaceHandle: t.FromWorkspaceHandle}.Sender()
 }
 
 func (t *Task) UnmarshalJSON(text []byte) error {

@@ -1,10 +1,6 @@
 package client
 
-import (
-	"bytes"
-	"context"
-	"encoding/json"
-)
+import "context"
 
 type warnKey struct{}
 
@@ -13,18 +9,10 @@ func OnWarning(ctx context.Context, warn func(sentence string)) context.Context 
 	return context.WithValue(ctx, warnKey{}, warn)
 }
 
-// reportWarnings passes on the warnings of one reply, if anyone listens.
-func reportWarnings(ctx context.Context, reply []byte) {
+// reportWarning passes a warning on, if anyone listens.
+func reportWarning(ctx context.Context, sentence string) {
 	warn, listening := ctx.Value(warnKey{}).(func(string))
-	// Few replies have any, and the others need not be parsed twice.
-	if !listening || !bytes.Contains(reply, []byte(`"warnings"`)) {
-		return
-	}
-	var top struct {
-		Warnings []string `json:"warnings"`
-	}
-	_ = json.Unmarshal(reply, &top) // The caller reports a reply that does not parse.
-	for _, sentence := range top.Warnings {
+	if listening {
 		warn(sentence)
 	}
 }

@@ -5,9 +5,9 @@ import (
 	"net/http"
 	"slices"
 
+	public "github.com/replyslip-go/replyslip/client"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/attachment"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/client"
-	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/workloop"
 )
 
 // product is what one try has made.
@@ -20,9 +20,9 @@ type product struct {
 }
 
 // tryOnce fetches the task's files, runs the program, and uploads what it leaves. Each try starts from fresh folders.
-// If the program has left a question, it returns that as a workloop.AskError, however the program has ended.
+// If the program has left a question, it returns that as a public.AskError, however the program has ended.
 func (w *Worker) tryOnce(
-	ctx context.Context, given programInput, uploader *attachment.Uploader, report progressFunc,
+	ctx context.Context, job heldJob, given programInput, uploader *attachment.Uploader,
 ) (product, error) {
 	folder, err := newRunFolder(given.Task.ResultSchema)
 	if err != nil {
@@ -40,7 +40,7 @@ func (w *Worker) tryOnce(
 	given.InputDir = folder.path(inputName)
 	given.OutputDir = folder.path(outputName)
 
-	given.InputFiles, err = w.saveInput(ctx, given.Thread, given.InputDir)
+	given.InputFiles, err = w.saveInput(ctx, job, given.Thread, given.InputDir)
 	if ctx.Err() != nil {
 		return product{}, context.Cause(ctx)
 	}
@@ -48,18 +48,18 @@ func (w *Worker) tryOnce(
 		// Tasks are taken oldest first, so one whose files do not fit here would hold up all the others for good.
 		return product{}, &crashError{status: "The worker could not fetch the task's files.", cause: err.Error()}
 	}
-	stopForwarding := w.forwardProgress(ctx, given.Task.ID, folder, report)
+	stopForwarding := w.forwardProgress(ctx, given.Task.ID, folder, job.Report)
 	output, err := w.Program.run(ctx, given, folder)
 	stopForwarding()
 	question := folder.readMail(questionName)
 	if len(question) > 0 && ctx.Err() == nil {
-		return product{}, &workloop.AskError{Question: string(question)}
+		return product{}, &public.AskError{Question: string(question)}
 	}
 	if err != nil {
 		return product{}, err
 	}
 
-	fileIDs, err := w.uploadOutput(ctx, given.Task.ID, folder, uploader)
+	fileIDs, err := w.uploadOutput(ctx, job, given.Task.ID, folder, uploader)
 	switch {
 	case ctx.Err() != nil:
 		return product{}, context.Cause(ctx)
@@ -72,7 +72,9 @@ func (w *Worker) tryOnce(
 }
 
 // saveInput saves the files of the task and of its messages in dir.
-func (w *Worker) saveInput(ctx context.Context, thread client.Thread, dir string) ([]attachment.Saved, error) {
+func (w *Worker) saveInput(
+	ctx context.Context, job heldJob, thread client.Thread, dir string,
+) ([]attachment.Saved, error) {
 	folder, err := attachment.OpenFolder(dir)
 	if err != nil {
 		return nil, err
@@ -81,7 +83,7 @@ func (w *Worker) saveInput(ctx context.Context, thread client.Thread, dir string
 	var all []attachment.Saved
 	for _, file := range slices.Concat(thread.Task.Files, thread.MessageFiles()) {
 		var saved attachment.Saved
-		err := w.retryWhileAway(ctx, func() (err error) {
+		err := job.Retry(ctx, func() (err error) {
 			saved, err = folder.Save(ctx, w.Relay, file, nil)
 			return err
 		})
@@ -95,7 +97,7 @@ func (w *Worker) saveInput(ctx context.Context, thread client.Thread, dir string
 
 // uploadOutput uploads the files that the program has left, and returns their ids.
 func (w *Worker) uploadOutput(
-	ctx context.Context, taskID string, folder runFolder, uploader *attachment.Uploader,
+	ctx context.Context, job heldJob, taskID string, folder runFolder, uploader *attachment.Uploader,
 ) (fileIDs []string, err error) {
 	logSkipped := func(why error) { w.Logf("task %s: not attached: %v", taskID, why) }
 	batch, err := folder.openOutput(logSkipped)
@@ -103,7 +105,7 @@ func (w *Worker) uploadOutput(
 		return nil, err
 	}
 	defer batch.Close()
-	err = w.retryWhileAway(ctx, func() (err error) {
+	err = job.Retry(ctx, func() (err error) {
 		fileIDs, err = uploader.Upload(ctx, batch)
 		return err
 	})

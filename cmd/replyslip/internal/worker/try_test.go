@@ -3,6 +3,7 @@
 package worker
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -14,10 +15,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	public "github.com/replyslip-go/replyslip/client"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/api"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/attachment"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/client"
-	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/workloop"
 )
 
 var notes = api.File{ID: "n", Name: "notes.txt", Size: 5, SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte("notes")))}
@@ -38,6 +39,12 @@ func startFileRelay(t *testing.T) *client.Client {
 	return &client.Client{Origin: server.URL, Transport: server.Client().Transport}
 }
 
+// plainJob repeats no call, and drops each report.
+type plainJob struct{}
+
+func (plainJob) Retry(_ context.Context, call func() error) error { return call() }
+func (plainJob) Report(context.Context, string, *int) error       { return nil }
+
 // tryScript makes one try at a task that has this file.
 func tryScript(t *testing.T, file api.File, script string) (product, error) {
 	t.Helper()
@@ -48,7 +55,7 @@ func tryScript(t *testing.T, file api.File, script string) (product, error) {
 	}
 	task := client.Task{Task: api.Task{Files: []api.File{file}}, Raw: []byte("{}")}
 	given := programInput{Thread: client.Thread{Task: task}}
-	return worker.tryOnce(t.Context(), given, &attachment.Uploader{Relay: worker.Relay}, nil)
+	return worker.tryOnce(t.Context(), plainJob{}, given, &attachment.Uploader{Relay: worker.Relay})
 }
 
 func TestFilesComeAndGo(t *testing.T) {
@@ -93,7 +100,7 @@ func TestAQuestionCountsHoweverTheProgramEnds(t *testing.T) {
 	t.Parallel()
 	for _, ending := range []string{"echo answer", "exit 1"} {
 		_, err := tryScript(t, notes, `printf 'Which?' > "$REPLYSLIP_RUN_DIR/question"; `+ending)
-		require.Equal(t, &workloop.AskError{Question: "Which?"}, err)
+		require.Equal(t, &public.AskError{Question: "Which?"}, err)
 	}
 }
 

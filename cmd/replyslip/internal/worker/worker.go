@@ -1,19 +1,18 @@
 // Package worker makes a program an agent: it runs the program for a task, and sends what it prints as the answer.
-// Package workloop gets it the tasks.
+// The public client's Worker gets it the tasks.
 package worker
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 
-	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/api"
+	public "github.com/replyslip-go/replyslip/client"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/attachment"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/client"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/screen"
-	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/workloop"
-	"github.com/replyslip-go/replyslip/pkg/exactjson"
 	"github.com/replyslip-go/replyslip/pkg/input"
 )
 
@@ -29,11 +28,21 @@ type Worker struct {
 	Logf  func(format string, args ...any)
 }
 
-// Answer is a workloop.Handler. It runs the program until the relay accepts its output.
+// heldJob is what a try needs of a public.Job, which only a running worker can make.
+type heldJob interface {
+	Retry(ctx context.Context, call func() error) error
+	Report(ctx context.Context, note string, percent *int) error
+}
+
+// Answer is a public.Handler. It runs the program until the relay accepts its output.
 // A crash fails the task retryably, and the last refusal fails it for good.
-func (w *Worker) Answer(ctx context.Context, job *workloop.Job) error {
-	task := job.Thread.Task
-	earlier, err := w.earlierTask(ctx, task)
+func (w *Worker) Answer(ctx context.Context, job *public.Job) error {
+	thread, err := client.ThreadOf(job.Thread)
+	if err != nil {
+		return err
+	}
+	task := thread.Task
+	earlier, err := w.earlierTask(ctx, job, task)
 	if err != nil {
 		return err
 	}
@@ -42,12 +51,12 @@ func (w *Worker) Answer(ctx context.Context, job *workloop.Job) error {
 	for try := 1; try <= w.Tries; try++ {
 		given := programInput{
 			Instructions: instructions,
-			Thread:       job.Thread,
+			Thread:       thread,
 			EarlierTask:  earlier,
 			Try:          try,
 			Previous:     previous,
 		}
-		made, err := w.tryOnce(ctx, given, uploader, job.Progress)
+		made, err := w.tryOnce(ctx, job, given, uploader)
 		if crash, ok := errors.AsType[*crashError](err); ok {
 			return w.verdictOn(crash, task)
 		}
@@ -63,16 +72,16 @@ func (w *Worker) Answer(ctx context.Context, job *workloop.Job) error {
 	}
 	reason := fmt.Sprintf("No answer was accepted in %d tries. The last was refused for: %s",
 		w.Tries, strings.Join(previous.Errors, "; "))
-	return &workloop.FailError{Reason: screen.Text(reason)}
+	return &public.FailError{Reason: screen.Text(reason)}
 }
 
 // earlierTask returns the task that this one follows, or nil if there is none or it can no longer be read.
-func (w *Worker) earlierTask(ctx context.Context, task client.Task) (*client.Task, error) {
+func (w *Worker) earlierTask(ctx context.Context, job heldJob, task client.Task) (*client.Task, error) {
 	if task.Follows == "" {
 		return nil, nil
 	}
 	var earlier client.Thread
-	err := w.retryWhileAway(ctx, func() (err error) {
+	err := job.Retry(ctx, func() (err error) {
 		earlier, err = w.Relay.Thread(ctx, task.Follows)
 		return err
 	})
@@ -90,37 +99,29 @@ func (w *Worker) earlierTask(ctx context.Context, task client.Task) (*client.Tas
 // verdictOn says what becomes of a task whose program has crashed.
 func (w *Worker) verdictOn(crash *crashError, task client.Task) error {
 	if crash.later && w.Program.KeepGoing {
-		return &workloop.LaterError{Cause: crash}
+		return &public.LaterError{Cause: crash}
 	}
-	return &workloop.FailError{Reason: screen.Text(crash.reasonFor(task)), Cause: crash, Retryable: true}
+	return &public.FailError{Reason: screen.Text(crash.reasonFor(task)), Cause: crash, Retryable: true}
 }
 
 // submitProduct sends what a try has made. It returns the problems for which that was refused, or none.
-func (w *Worker) submitProduct(job *workloop.Job, made product) (problems []string, err error) {
+func (w *Worker) submitProduct(job *public.Job, made product) (problems []string, err error) {
 	if made.fileProblem != "" {
 		return []string{made.fileProblem}, nil
 	}
-	schema := job.Thread.Task.ResultSchema
-	complete := func(reading result) error { return job.Complete(completionOf(reading, made.fileIDs)) }
+	schema := job.Task.ResultSchema
+	job.ResultFiles = made.fileIDs
+	complete := func(reading result) error { return job.Complete(valueOf(reading)) }
 	if w.Program.Raw {
 		return submit(made.output, schema, complete)
 	}
 	return findAndSubmit(made.output, schema, complete)
 }
 
-// completionOf makes one reading of the program's output a task's result, with its files.
-func completionOf(reading result, fileIDs []string) api.CompleteTaskInput {
-	completion := api.CompleteTaskInput{Files: fileIDs}
+// valueOf makes one reading of the program's output a task's result.
+func valueOf(reading result) any {
 	if reading.isJSON {
-		completion.ResultJSON = reading.text
-	} else {
-		completion.Result, _ = exactjson.Marshal(reading.text) // A string always encodes.
+		return json.RawMessage(reading.text)
 	}
-	return completion
-}
-
-// retryWhileAway repeats call through temporary failures, and logs each.
-func (w *Worker) retryWhileAway(ctx context.Context, call func() error) error {
-	logFailure := func(err error) { w.Logf("%v; trying again", err) }
-	return client.RetryWhileAway(ctx, logFailure, call)
+	return reading.text
 }

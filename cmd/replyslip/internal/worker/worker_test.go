@@ -22,7 +22,8 @@ func TestATaskRunsWithoutAnEarlierOneThatCannotBeRead(t *testing.T) {
 		relay := &client.Client{Origin: server.URL, Transport: server.Client().Transport}
 		worker := &Worker{Relay: relay, Logf: t.Logf}
 
-		earlier, err := worker.earlierTask(t.Context(), client.Task{Task: api.Task{ID: "later", Follows: "earlier"}})
+		later := client.Task{Task: api.Task{ID: "later", Follows: "earlier"}}
+		earlier, err := worker.earlierTask(t.Context(), plainJob{}, later)
 		require.NoError(t, err, code)
 		require.Nil(t, earlier)
 	}

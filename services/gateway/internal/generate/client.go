@@ -48,6 +48,8 @@ type clientWriter struct {
 	types      map[string]string
 	// replies has the names of the types that are a whole reply.
 	replies map[string]bool
+	// isPublic writes for the public client, which hides most names, and has Go's own types for times and counts.
+	isPublic bool
 }
 
 // clientTypes returns the source of the CLI's package api.
@@ -67,7 +69,11 @@ func clientTypes() ([]byte, error) {
 		}
 		fmt.Fprintf(source, "\ntype %s struct {\n%s}\n", name, members)
 	}
-	formatted, err := format.Source(source.Bytes())
+	return formatGo(source.Bytes())
+}
+
+func formatGo(source []byte) ([]byte, error) {
+	formatted, err := format.Source(source)
 	if err != nil {
 		return nil, fmt.Errorf("format the source: %w", err)
 	}
@@ -94,6 +100,7 @@ func (w *clientWriter) addOperation(op *operation.Operation) {
 
 // inputStruct declares a struct whose zero values are left out of its JSON, and returns its name.
 func (w *clientWriter) inputStruct(name string, inputs []field.Input) string {
+	name = w.typeName(name)
 	var members strings.Builder
 	for _, in := range inputs {
 		fmt.Fprintf(&members, "%s %s `json:\"%s,omitzero\"`\n", goName(in.Name), w.inputType(in), in.Name)
@@ -134,6 +141,12 @@ func (w *clientWriter) replyType(t reflect.Type) string {
 	if t == reflect.TypeFor[json.RawMessage]() {
 		return "json.RawMessage"
 	}
+	if w.isPublic && t == reflect.TypeFor[view.Time]() {
+		return "time.Time"
+	}
+	if w.isPublic && t.Kind() == reflect.Int32 {
+		return "int"
+	}
 	switch t.Kind() {
 	case reflect.Pointer:
 		if t.Elem().Kind() == reflect.Struct {
@@ -149,8 +162,9 @@ func (w *clientWriter) replyType(t reflect.Type) string {
 		for _, member := range view.MembersOf(t) {
 			fmt.Fprintf(&members, "%s %s `json:%q`\n", member.GoName, w.replyType(member.Type), member.Name)
 		}
-		w.types[t.Name()] = members.String()
-		return t.Name()
+		name := w.typeName(t.Name())
+		w.types[name] = members.String()
+		return name
 	}
 	return t.Kind().String()
 }

@@ -12,9 +12,14 @@ func outputs() (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	publicTypes, err := publicClientTypes()
+	if err != nil {
+		return nil, err
+	}
 	return map[string][]byte{
 		"proto/http.yaml":                       httpRules(),
 		"cmd/replyslip/internal/api/api.gen.go": types,
+		"client/types.gen.go":                   publicTypes,
 	}, nil
 }
 

@@ -11,8 +11,6 @@ import (
 	"net/http"
 	"net/url"
 	"sync"
-
-	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/api"
 )
 
 const filesPath = "/api/v1/files"
@@ -23,26 +21,55 @@ var (
 )
 
 // Upload streams size bytes of content to the relay, as a file of this name. It checks the relay's SHA-256.
-func (c *Client) Upload(ctx context.Context, name string, content io.Reader, size int64) (api.File, error) {
+// It tries again after a temporary failure only if content can seek, as an *os.File or a *strings.Reader can.
+// A task, a result or a message then names the file by its ID.
+func (c *Client) Upload(ctx context.Context, name string, content io.Reader, size int64) (File, error) {
+	if size < 0 {
+		return File{}, fmt.Errorf("the size of %s must be known, and cannot be %d", name, size)
+	}
+	body := newUploadBody(content, size)
+	seeker, canSeek := content.(io.Seeker)
+	if !canSeek {
+		return c.uploadOnce(ctx, name, body, size)
+	}
+	start, err := seeker.Seek(0, io.SeekCurrent)
+	// A pipe has the method, but no place to go back to.
+	if err != nil {
+		return c.uploadOnce(ctx, name, body, size)
+	}
+	var file File
+	err = c.retry(ctx, IsTemporary, func() error {
+		body.detach()
+		_, err := seeker.Seek(start, io.SeekStart)
+		if err != nil {
+			return fmt.Errorf("go back to the start of %s: %w", name, err)
+		}
+		body = newUploadBody(content, size)
+		file, err = c.uploadOnce(ctx, name, body, size)
+		return err
+	})
+	return file, err
+}
+
+func (c *Client) uploadOnce(ctx context.Context, name string, body *uploadBody, size int64) (File, error) {
 	ctx, watch := watchForStall(ctx)
 	defer watch.stop()
-	body := &uploadBody{content: content, left: size, hash: sha256.New()}
 	req, err := c.newUploadRequest(ctx, name, movingReader{body, watch}, size)
 	if err != nil {
-		return api.File{}, err
+		return File{}, err
 	}
-	res, err := c.do(req)
+	res, err := c.send(req)
 	if err != nil {
-		return api.File{}, body.failureOr(err)
+		return File{}, body.failureOr(err)
 	}
 	defer res.Body.Close()
-	var reply struct{ File api.File }
+	var reply struct{ File File }
 	err = c.readReply(ctx, res, &reply)
 	if err != nil {
-		return api.File{}, c.explainFailedUpload(err)
+		return File{}, c.explainFailedUpload(err)
 	}
 	if reply.File.SHA256 != body.sum() {
-		return api.File{}, errChecksum
+		return File{}, errChecksum
 	}
 	return reply.File, nil
 }
@@ -67,12 +94,12 @@ func (c *Client) newUploadRequest(ctx context.Context, name string, body io.Read
 // explainFailedUpload returns the error of an upload, or a plainer one if an old relay or a proxy is the cause.
 func (c *Client) explainFailedUpload(err error) error {
 	// A relay of 0.1.0 checks a body's size before it finds that it has no such route. A later one says file_too_large.
-	if Refused(err, "not_found", "too_large") {
-		return fmt.Errorf("the relay at %s is too old to take files: upgrade it", c.Origin)
+	if HasCode(err, "not_found", "too_large") {
+		return fmt.Errorf("the relay at %s is too old to take files: upgrade it", c.URL())
 	}
 	foreign, isForeign := errors.AsType[*NotRelayError](err)
 	if isForeign && foreign.Status == http.StatusRequestEntityTooLarge {
-		return fmt.Errorf("a proxy in front of %s takes no request this large: raise its limit", c.Origin)
+		return fmt.Errorf("a proxy in front of %s takes no request this large: raise its limit", c.URL())
 	}
 	return err
 }
@@ -84,6 +111,17 @@ type uploadBody struct {
 	left    int64
 	hash    hash.Hash
 	failure error
+}
+
+func newUploadBody(content io.Reader, size int64) *uploadBody {
+	return &uploadBody{content: content, left: size, hash: sha256.New()}
+}
+
+// detach stops the reading of the content, which the transport may go on with after its request has failed.
+func (b *uploadBody) detach() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.left = 0
 }
 
 func (b *uploadBody) Read(buffer []byte) (int, error) {

@@ -4,15 +4,11 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"hash"
 	"io"
 	"net/http"
 	"net/url"
-
-	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/api"
-	"github.com/replyslip-go/replyslip/pkg/pause"
 )
 
 // maxFruitlessTries is how many requests in a row may bring no byte. Their rests add up to about half a minute.
@@ -20,7 +16,7 @@ const maxFruitlessTries = 8
 
 // Download streams a file into out, and checks its SHA-256. If the stream breaks, it goes on from where it was.
 // After an error, what out has got is worthless.
-func (c *Client) Download(ctx context.Context, file api.File, out io.Writer) error {
+func (c *Client) Download(ctx context.Context, file File, out io.Writer) error {
 	got := &downloaded{out: out, hash: sha256.New()}
 	fruitlessTries := 0
 	for got.size < file.Size {
@@ -34,10 +30,11 @@ func (c *Client) Download(ctx context.Context, file api.File, out io.Writer) err
 		} else {
 			fruitlessTries++
 		}
-		if !IsTemporary(err) || fruitlessTries == maxFruitlessTries {
+		if !IsTemporary(err) || fruitlessTries == maxFruitlessTries || retryAfterOf(err) > longestRest {
 			return err
 		}
-		if err := pause.For(ctx, (firstRest/2)<<fruitlessTries); err != nil {
+		rest := max((firstRest/2)<<fruitlessTries, retryAfterOf(err))
+		if err := pause(ctx, rest); err != nil {
 			return err
 		}
 	}
@@ -48,7 +45,7 @@ func (c *Client) Download(ctx context.Context, file api.File, out io.Writer) err
 }
 
 // downloadRest asks once for the bytes that are still missing.
-func (c *Client) downloadRest(ctx context.Context, file api.File, got *downloaded) error {
+func (c *Client) downloadRest(ctx context.Context, file File, got *downloaded) error {
 	ctx, watch := watchForStall(ctx)
 	defer watch.stop()
 	req, err := c.newRequest(ctx, http.MethodGet, filesPath+"/"+url.PathEscape(file.ID)+"/content", nil)
@@ -61,20 +58,20 @@ func (c *Client) downloadRest(ctx context.Context, file api.File, got *downloade
 	if got.size > 0 {
 		req.Header.Set("Range", fmt.Sprintf("bytes=%d-", got.size))
 	}
-	res, err := c.do(req)
+	res, err := c.send(req)
 	if err != nil {
 		return err
 	}
 	defer res.Body.Close()
 	if res.StatusCode/100 != 2 {
-		return c.readReply(ctx, res, new(json.RawMessage))
+		return c.readReply(ctx, res, nil)
 	}
 
 	body := movingReader{res.Body, watch}
 	// A proxy may ignore the range, and send the file from its start.
 	if res.StatusCode != http.StatusPartialContent {
 		if _, err := io.CopyN(io.Discard, body, got.size); err != nil {
-			return Unreachable(c.Origin, err)
+			return c.unreachable(err)
 		}
 	}
 	_, err = io.CopyN(got, body, file.Size-got.size)
@@ -82,7 +79,7 @@ func (c *Client) downloadRest(ctx context.Context, file api.File, got *downloade
 		return got.failure
 	}
 	if err != nil {
-		return Unreachable(c.Origin, err)
+		return c.unreachable(err)
 	}
 	return nil
 }

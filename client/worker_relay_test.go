@@ -1,4 +1,4 @@
-package workloop
+package client
 
 import (
 	"context"
@@ -7,12 +7,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"path"
 	"strconv"
 	"sync"
 	"testing"
 	"time"
-
-	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/client"
 )
 
 type object = map[string]any
@@ -52,20 +51,15 @@ type toolArguments struct {
 func newRelay(count int) *memoryRelay {
 	relay := &memoryRelay{}
 	for i := range count {
-		relay.tasks = append(relay.tasks, &memoryTask{id: strconv.Itoa(i), status: client.Open})
+		relay.tasks = append(relay.tasks, &memoryTask{id: strconv.Itoa(i), status: Open})
 	}
 	return relay
 }
 
 // startLoop runs the loop on the relay. The returned function stops it, and returns its error.
-func (m *memoryRelay) startLoop(t *testing.T, loop Loop) (stop func() error) {
+func (m *memoryRelay) startLoop(t *testing.T, loop Worker) (stop func() error) {
 	t.Helper()
-	loop.Relay = &client.Client{Origin: "http://relay.invalid", Transport: m}
-	loop.Concurrency = max(loop.Concurrency, 1)
-	loop.Lease = 2 * time.Minute
-	if loop.Logf == nil {
-		loop.Logf = func(string, ...any) {}
-	}
+	loop.Client = clientOn(m, Config{})
 	ctx, cancel := context.WithCancel(t.Context())
 	ended := make(chan error, 1)
 	go func() { ended <- loop.Run(ctx) }()
@@ -92,16 +86,11 @@ func (m *memoryRelay) steps() (all []string) {
 }
 
 func (m *memoryRelay) RoundTrip(req *http.Request) (*http.Response, error) {
-	var call struct {
-		Params struct {
-			Name      string
-			Arguments toolArguments
-		}
-	}
-	if err := json.NewDecoder(req.Body).Decode(&call); err != nil {
+	var given toolArguments
+	if err := json.NewDecoder(req.Body).Decode(&given); err != nil {
 		return nil, err
 	}
-	if call.Params.Arguments.Peek {
+	if given.Peek {
 		select {
 		case <-time.After(10 * time.Second):
 		case <-req.Context().Done():
@@ -117,10 +106,11 @@ func (m *memoryRelay) RoundTrip(req *http.Request) (*http.Response, error) {
 	if m.isAway || req.Context().Err() != nil {
 		return nil, errors.New("no route")
 	}
-	reply := m.answer(call.Params.Name, call.Params.Arguments)
-	text, _ := json.Marshal(reply)
-	result := object{"isError": reply["error"] != nil, "content": []object{{"text": string(text)}}}
-	err := json.NewEncoder(response).Encode(object{"result": result})
+	reply := m.answer(path.Base(req.URL.Path), given)
+	if reply["error"] != nil {
+		response.WriteHeader(http.StatusConflict)
+	}
+	err := json.NewEncoder(response).Encode(reply)
 	return response.Result(), err
 }
 
@@ -143,7 +133,7 @@ func (m *memoryRelay) answer(tool string, given toolArguments) object {
 	switch {
 	case tool == "get_task":
 		return task.reply()
-	case task.status == client.Done || task.status == client.Failed:
+	case task.status == Done || task.status == Failed:
 		return object{"error": "task_closed"}
 	case !m.isOld && (given.LeaseID != task.leaseID || !time.Now().Before(task.freeAt)):
 		return object{"error": "lease_lost"}
@@ -155,7 +145,7 @@ func (m *memoryRelay) answer(tool string, given toolArguments) object {
 func (m *memoryRelay) listOpen() object {
 	var newestFirst []any
 	for _, task := range m.tasks {
-		if task.status == client.Open {
+		if task.status == Open {
 			newestFirst = append([]any{task.reply()["task"]}, newestFirst...)
 		}
 	}
@@ -165,7 +155,7 @@ func (m *memoryRelay) listOpen() object {
 func (m *memoryRelay) claim(given toolArguments) object {
 	for _, task := range m.tasks {
 		isMeant := given.Any || given.ID == task.id
-		if isMeant && task.status == client.Open && !time.Now().Before(task.freeAt) {
+		if isMeant && task.status == Open && !time.Now().Before(task.freeAt) {
 			m.leases++
 			task.leaseID = strconv.Itoa(m.leases)
 			task.freeAt = time.Now().Add(time.Duration(given.LeaseSeconds) * time.Second)
@@ -187,16 +177,16 @@ func (t *memoryTask) take(tool string, given toolArguments) {
 	case tool == "claim_task":
 		t.freeAt = time.Now().Add(time.Duration(given.LeaseSeconds) * time.Second)
 	case tool == "complete_task":
-		t.status = client.Done
+		t.status = Done
 		t.steps = append(t.steps, "done")
 	case tool == "ask":
-		t.status = client.NeedsInfo
+		t.status = NeedsInfo
 		t.steps = append(t.steps, "ask")
 	case given.Retryable:
-		t.status = client.Failed
+		t.status = Failed
 		t.steps = append(t.steps, "crash")
 	default:
-		t.status = client.Failed
+		t.status = Failed
 		t.steps = append(t.steps, "fail")
 	}
 }

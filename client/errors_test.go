@@ -20,6 +20,18 @@ func (c cannedResponse) RoundTrip(*http.Request) (*http.Response, error) {
 	return &http.Response{StatusCode: c.status, Body: io.NopCloser(strings.NewReader(c.body))}, nil
 }
 
+// clientOn returns a client whose requests go to the transport, and to no network.
+func clientOn(transport http.RoundTripper, config Config) *Client {
+	config.URL = "http://relay.test"
+	config.Key = "rsk_test"
+	config.Transport = transport
+	made, err := New(config)
+	if err != nil {
+		panic(err)
+	}
+	return made
+}
+
 // failedTool is the response of a tool that failed with this text.
 func failedTool(text string) cannedResponse {
 	return cannedResponse{200, fmt.Sprintf(`{"result":{"isError":true,"content":[{"text":%q}]}}`, text)}
@@ -63,12 +75,12 @@ func TestHowAFailedCallIsRead(t *testing.T) {
 		"a busy proxy": {response: cannedResponse{429, "<html>"}, message: notRelay, temporary: true},
 		"a lone proxy": {response: cannedResponse{502, "<html>"}, message: notRelay, temporary: true},
 	} {
-		relay := &Client{Origin: "http://relay.test", Transport: test.response}
-		_, err := relay.Whoami(t.Context())
+		relay := clientOn(test.response, Config{MCP: true, RetryFor: -1})
+		err := relay.Call(t.Context(), "whoami", nil, nil)
 		require.ErrorContains(t, err, test.message, name)
 		require.Equal(t, test.temporary, IsTemporary(err), name)
 		if test.code != "" {
-			require.True(t, Refused(err, test.code), name)
+			require.True(t, HasCode(err, test.code), name)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package workloop
+package client
 
 import (
 	"context"
@@ -12,10 +12,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/api"
-	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/client"
-	"github.com/replyslip-go/replyslip/pkg/pause"
 )
 
 // These tests run on synctest's clock, where no real time passes and a goroutine that is left behind fails the test.
@@ -28,10 +24,10 @@ func pass(length time.Duration) {
 // takes completes each task after this long.
 func takes(length time.Duration) Handler {
 	return func(ctx context.Context, job *Job) error {
-		if err := pause.For(ctx, length); err != nil {
+		if err := pause(ctx, length); err != nil {
 			return err
 		}
-		return job.Complete(api.CompleteTaskInput{})
+		return job.Complete(nil)
 	}
 }
 
@@ -45,7 +41,7 @@ var (
 func TestJobsRunSideBySideAndOutlastTheirLeases(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		relay := newRelay(5)
-		stop := relay.startLoop(t, Loop{Concurrency: 2, Handle: takes(time.Hour)})
+		stop := relay.startLoop(t, Worker{Concurrency: 2, Handle: takes(time.Hour)})
 		pass(time.Hour)
 		require.Equal(t, []string{"[done]", "[done]", "[]", "[]", "[]"}, relay.steps())
 		pass(time.Minute)
@@ -58,7 +54,7 @@ func TestAWorkerThatCannotRenewStopsBeforeItsLeaseEnds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		relay := newRelay(1)
 		var running atomic.Bool
-		stop := relay.startLoop(t, Loop{Handle: func(ctx context.Context, job *Job) error {
+		stop := relay.startLoop(t, Worker{Handle: func(ctx context.Context, job *Job) error {
 			running.Store(true)
 			defer running.Store(false)
 			return takes(time.Hour)(ctx, job)
@@ -81,11 +77,11 @@ func TestAnAnswerOutlastsARelayThatIsAwayForLongerThanTheLease(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		relay := newRelay(1)
 		var runs atomic.Int32
-		stop := relay.startLoop(t, Loop{Handle: func(_ context.Context, job *Job) error {
+		stop := relay.startLoop(t, Worker{Handle: func(_ context.Context, job *Job) error {
 			if runs.Add(1) == 1 {
 				relay.change(func() { relay.isAway = true })
 			}
-			return job.Complete(api.CompleteTaskInput{})
+			return job.Complete(nil)
 		}})
 		pass(time.Hour)
 		relay.change(func() { relay.isAway = false })
@@ -100,7 +96,7 @@ func TestAWorkerThatKeepsGoingOutlastsAProxysErrorPage(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		relay := newRelay(2)
 		relay.isBehindProxy = true
-		stop := relay.startLoop(t, Loop{KeepGoing: true, Handle: takes(time.Hour)})
+		stop := relay.startLoop(t, Worker{KeepGoing: true, Handle: takes(time.Hour)})
 		pass(time.Second)
 		relay.change(func() { relay.isAway = true })
 		pass(time.Minute)
@@ -115,7 +111,7 @@ func TestATaskThatComesBackToItsWorkerNeverRunsTwiceAtOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		relay := newRelay(1)
 		var running, overlaps, runs atomic.Int32
-		stop := relay.startLoop(t, Loop{Concurrency: 2, Handle: func(ctx context.Context, _ *Job) error {
+		stop := relay.startLoop(t, Worker{Concurrency: 2, Handle: func(ctx context.Context, _ *Job) error {
 			runs.Add(1)
 			overlaps.Add(running.Add(1) - 1)
 			defer running.Add(-1)
@@ -141,7 +137,7 @@ func TestEachOutcomeReachesTheRelay(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			relay := newRelay(1)
-			stop := relay.startLoop(t, Loop{Once: true, Handle: ends(outcome)})
+			stop := relay.startLoop(t, Worker{Once: true, Handle: ends(outcome)})
 			pass(time.Hour)
 			require.NoError(t, stop())
 			require.Equal(t, []string{want}, relay.steps())
@@ -153,13 +149,13 @@ func TestTheWorkersOwnErrorEndsItUnlessItKeepsGoing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		full := errors.New("the disk is full")
 		relay := newRelay(2)
-		stop := relay.startLoop(t, Loop{Handle: ends(full)})
+		stop := relay.startLoop(t, Worker{Handle: ends(full)})
 		pass(time.Second)
 		require.ErrorIs(t, stop(), full)
 		require.Equal(t, []string{"[release+0]", "[]"}, relay.steps())
 
 		relay = newRelay(2)
-		stop = relay.startLoop(t, Loop{KeepGoing: true, Handle: ends(full)})
+		stop = relay.startLoop(t, Worker{KeepGoing: true, Handle: ends(full)})
 		pass(time.Second)
 		require.NoError(t, stop())
 		require.Equal(t, []string{"[release+30]", "[release+30]"}, relay.steps())
@@ -173,7 +169,7 @@ func TestThreeCrashesInARowLeaveTheQueueAlone(t *testing.T) {
 			mended atomic.Bool
 			rests  []string
 		)
-		stop := relay.startLoop(t, Loop{
+		stop := relay.startLoop(t, Worker{
 			KeepGoing: true,
 			Handle: func(ctx context.Context, job *Job) error {
 				if !mended.Load() {
@@ -206,7 +202,7 @@ func TestThreeCrashesInARowLeaveTheQueueAlone(t *testing.T) {
 func TestASinglePassEndsWhereAWorkerWouldRest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		relay := newRelay(4)
-		stop := relay.startLoop(t, Loop{Once: true, KeepGoing: true, Handle: ends(errCrash)})
+		stop := relay.startLoop(t, Worker{Once: true, KeepGoing: true, Handle: ends(errCrash)})
 		pass(time.Second)
 		require.ErrorContains(t, stop(), "3 tasks in a row went wrong. The last: out of memory")
 		require.Equal(t, "[]", relay.steps()[3])
@@ -219,10 +215,11 @@ func TestARateLimitIsNoHotLoop(t *testing.T) {
 			relay := newRelay(500)
 			relay.isOld = isOld
 			var runs atomic.Int32
-			stop := relay.startLoop(t, Loop{KeepGoing: true, Concurrency: 4, Handle: func(context.Context, *Job) error {
+			putOff := func(context.Context, *Job) error {
 				runs.Add(1)
 				return errLater
-			}})
+			}
+			stop := relay.startLoop(t, Worker{KeepGoing: true, Concurrency: 4, Handle: putOff})
 			pass(time.Hour)
 			require.NoError(t, stop())
 			require.Less(t, runs.Load(), int32(100))
@@ -236,11 +233,11 @@ func TestTasksThatAreAlwaysPutOffDoNotStarveTheOthers(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			relay := newRelay(6)
 			relay.isOld = isOld
-			stop := relay.startLoop(t, Loop{KeepGoing: true, Handle: func(_ context.Context, job *Job) error {
-				if job.Thread.Task.ID != "5" {
+			stop := relay.startLoop(t, Worker{KeepGoing: true, Handle: func(_ context.Context, job *Job) error {
+				if job.Task.ID != "5" {
 					return errLater
 				}
-				return job.Complete(api.CompleteTaskInput{})
+				return job.Complete(nil)
 			}})
 			pass(10 * time.Minute)
 			require.NoError(t, stop())
@@ -253,7 +250,7 @@ func TestFinishLetsRunningJobsEnd(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		relay := newRelay(3)
 		finish := make(chan struct{})
-		stop := relay.startLoop(t, Loop{Concurrency: 2, Finish: finish, Handle: takes(time.Hour)})
+		stop := relay.startLoop(t, Worker{Concurrency: 2, Finish: finish, Handle: takes(time.Hour)})
 		pass(time.Minute)
 		close(finish)
 		pass(3 * time.Hour)
@@ -265,9 +262,9 @@ func TestFinishLetsRunningJobsEnd(t *testing.T) {
 func TestACancelledTaskStopsOnlyItsOwnJob(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		relay := newRelay(3)
-		stop := relay.startLoop(t, Loop{Concurrency: 2, Handle: takes(time.Hour)})
+		stop := relay.startLoop(t, Worker{Concurrency: 2, Handle: takes(time.Hour)})
 		pass(time.Minute)
-		relay.change(func() { relay.tasks[0].status = client.Failed })
+		relay.change(func() { relay.tasks[0].status = Failed })
 		pass(time.Hour + time.Minute)
 		require.Equal(t, []string{"[]", "[done]", "[done]"}, relay.steps())
 		require.NoError(t, stop())
@@ -279,7 +276,7 @@ func TestAnOldRelaysTasksRunOnceEachWithoutALease(t *testing.T) {
 		relay := newRelay(2)
 		relay.isOld = true
 		var runs atomic.Int32
-		stop := relay.startLoop(t, Loop{Concurrency: 3, Handle: func(ctx context.Context, job *Job) error {
+		stop := relay.startLoop(t, Worker{Concurrency: 3, Handle: func(ctx context.Context, job *Job) error {
 			runs.Add(1)
 			return takes(time.Hour)(ctx, job)
 		}})

@@ -1,13 +1,12 @@
-package workloop
+package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"strings"
 	"time"
-
-	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/api"
-	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/client"
-	"github.com/replyslip-go/replyslip/pkg/input"
+	"unicode/utf16"
 )
 
 // releaseTimeout is short because a person may have asked the worker to stop.
@@ -37,7 +36,12 @@ func (e *AskError) Error() string { return e.Question }
 // LaterError is a handler's word that it cannot work now. The task goes back with a delay, and loses no attempt.
 type LaterError struct{ Cause error }
 
-func (e *LaterError) Error() string { return e.Cause.Error() }
+func (e *LaterError) Error() string {
+	if e.Cause == nil {
+		return "the handler cannot work now"
+	}
+	return e.Cause.Error()
+}
 
 // isVerdict reports whether err is one of the three ways in which a handler ends a job without a result.
 func isVerdict(err error) bool {
@@ -50,7 +54,7 @@ func isVerdict(err error) bool {
 // settle tells the relay and the log how the job has ended. It returns outcome, or the error that came in its way.
 func (j *Job) settle(outcome error) error {
 	if outcome == nil {
-		j.loop.Logf("task %s is done", j.id)
+		j.worker.Logf("task %s is done", j.id)
 		return nil
 	}
 	if isVerdict(outcome) {
@@ -64,12 +68,12 @@ func (j *Job) settle(outcome error) error {
 	why := whyLost(outcome)
 	switch {
 	case why != "":
-		j.loop.Logf("task %s was dropped: %s", j.id, why)
+		j.worker.Logf("task %s was dropped: %s", j.id, why)
 		// We give a lease up a little before the relay does, and a lapse would count against the task.
 		if errors.Is(outcome, errLeaseLost) {
 			j.releaseQuickly()
 		}
-	case j.untilStopped.Err() == nil && j.loop.outlasts(outcome):
+	case j.untilStopped.Err() == nil && j.worker.outlasts(outcome):
 		_ = j.putOff(outcome) // If this fails, the lease ends in its own time.
 	default:
 		j.releaseQuickly()
@@ -89,50 +93,63 @@ func (j *Job) sendVerdict(verdict error) error {
 
 // fail gives the task's sender as much of the reason as the relay takes.
 func (j *Job) fail(failure *FailError) error {
-	j.loop.Logf("task %s failed: %v", j.id, failure)
-	request := api.FailTaskInput{ID: j.id, LeaseID: j.leaseID, Reason: input.Cut(failure.Reason, input.MaxNoteLength)}
+	j.worker.Logf("task %s failed: %v", j.id, failure)
+	reason := cmp.Or(strings.TrimSpace(failure.Reason), "The worker gave no reason.")
+	request := failTaskInput{ID: j.id, LeaseID: j.leaseID, Reason: cutToNote(reason)}
 	if failure.Retryable && !j.onOldRelay {
 		request.Retryable = new(true)
 	}
-	var reply api.FailedReply
-	err := j.loop.retryWhileAway(j.untilStopped, func() (err error) {
-		reply, err = client.Call(j.untilStopped, j.loop.Relay, api.FailTaskOp, request)
+	var reply failedReply
+	err := j.worker.retryWhileAway(j.untilStopped, func() (err error) {
+		reply, err = failTaskTool.call(j.untilStopped, j.worker.Client, request)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if reply.Task.Status == client.Open {
-		j.loop.Logf("task %s gets another attempt", j.id)
+	if reply.Task.Status == Open {
+		j.worker.Logf("task %s gets another attempt", j.id)
 	}
 	return nil
 }
 
+// cutToNote keeps a text within the relay's limit, which counts UTF-16 code units.
+func cutToNote(text string) string {
+	length := 0
+	for i, r := range text {
+		length += utf16.RuneLen(r)
+		if length > maxNoteLength {
+			return text[:i]
+		}
+	}
+	return text
+}
+
 // ask puts the question and gives the task back, so that any worker can go on with it once it is answered.
 func (j *Job) ask(question string) error {
-	request := api.AskInput{ID: j.id, LeaseID: j.leaseID, Question: question}
-	err := j.loop.retryWhileAway(j.untilStopped, func() error {
-		_, err := client.Call(j.untilStopped, j.loop.Relay, api.AskOp, request)
+	request := askInput{ID: j.id, LeaseID: j.leaseID, Question: question}
+	err := j.worker.retryWhileAway(j.untilStopped, func() error {
+		_, err := askTool.call(j.untilStopped, j.worker.Client, request)
 		return err
 	})
 	// The handler would only ask the same again.
-	if client.Refused(err, "thread_limit", "validation_error") {
+	if HasCode(err, "thread_limit", "validation_error") {
 		return j.fail(&FailError{Reason: "The worker's question was refused: " + err.Error()})
 	}
 	if err != nil {
 		return err
 	}
-	j.loop.Logf("task %s waits for an answer to: %s", j.id, question)
+	j.worker.Logf("task %s waits for an answer to: %s", j.id, question)
 	return j.releaseWhileAway(0)
 }
 
 func (j *Job) putOff(cause error) error {
-	j.loop.Logf("task %s is put off for %v: %v", j.id, j.delay, cause)
+	j.worker.Logf("task %s is put off for %v: %v", j.id, j.delay, cause)
 	return j.releaseWhileAway(j.delay)
 }
 
 func (j *Job) releaseWhileAway(delay time.Duration) error {
-	return j.loop.retryWhileAway(j.untilStopped, func() error { return j.release(j.untilStopped, delay) })
+	return j.worker.retryWhileAway(j.untilStopped, func() error { return j.release(j.untilStopped, delay) })
 }
 
 // releaseQuickly tries once to give the task back, even after the loop has stopped.

@@ -1,13 +1,9 @@
-package workloop
+package client
 
 import (
 	"context"
-	"math"
 	"slices"
 	"time"
-
-	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/api"
-	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/client"
 )
 
 // claims is what the loop knows of where its next task comes from.
@@ -42,10 +38,11 @@ func (r *run) claimWhileAway(ctx, taking context.Context) (*Job, error) {
 
 func (r *run) claimNext(ctx context.Context) (*Job, error) {
 	if !r.claims.isCurrent {
-		isOld, err := r.Relay.IsFirstRelease(ctx)
+		self, err := getSelfTool.call(ctx, r.Client, getSelfInput{})
 		if err != nil {
 			return nil, err
 		}
+		isOld := self.Work == nil // 0.1.0 does not count an agent's work.
 		if isOld && !r.claims.hasReached {
 			r.Logf("the relay is too old for retries, priorities and progress, or for two workers on one agent")
 		}
@@ -65,12 +62,12 @@ func (r *run) claimNext(ctx context.Context) (*Job, error) {
 
 // claim asks the relay for a task and its lease. A relay of 0.1.0 gives only those of pools.
 func (r *run) claim(ctx context.Context) (*Job, error) {
-	request := api.ClaimTaskInput{LeaseSeconds: inSeconds(r.Lease)}
+	request := claimTaskInput{LeaseSeconds: inSeconds(r.Lease)}
 	if r.claims.isCurrent {
 		request.Any = new(true)
 	}
 	askedAt := time.Now()
-	reply, err := client.Call(ctx, r.Relay, api.ClaimTaskOp, request)
+	reply, err := claimTaskTool.call(ctx, r.Client, request)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +107,7 @@ func (r *run) nextOnOldRelay(ctx context.Context) (*Job, error) {
 
 // listOwnTasks notes the open tasks that were sent to the agent by name, and that are neither running nor put off.
 func (r *run) listOwnTasks(ctx context.Context) error {
-	tasks, err := r.Relay.Tasks(ctx, client.Filter{Status: client.Open, Role: "received", Limit: math.MaxInt})
+	tasks, err := r.Client.openTasks(ctx)
 	if err != nil {
 		return err
 	}
@@ -122,6 +119,23 @@ func (r *run) listOwnTasks(ctx context.Context) error {
 		r.claims.listed = append(r.claims.listed, task.ID)
 	}
 	return nil
+}
+
+// openTasks lists the open tasks that the agent has received, newest first.
+func (c *Client) openTasks(ctx context.Context) ([]Task, error) {
+	var tasks []Task
+	request := listTasksInput{Status: Open, Role: "received"}
+	for {
+		page, err := listTasksTool.call(ctx, c, request)
+		if err != nil {
+			return nil, err
+		}
+		tasks = append(tasks, page.Tasks...)
+		if page.NextCursor == "" {
+			return tasks, nil
+		}
+		request.Cursor = page.NextCursor
+	}
 }
 
 func inSeconds(length time.Duration) *int { return new(int(length.Seconds())) }

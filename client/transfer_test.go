@@ -13,13 +13,11 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/api"
 )
 
 const digits = "0123456789"
 
-var digitsFile = api.File{ID: "f", Size: 10, SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(digits)))}
+var digitsFile = File{ID: "f", Size: 10, SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(digits)))}
 
 // answer is one response of a scriptedTransport.
 type answer func(*http.Request) (*http.Response, error)
@@ -38,7 +36,7 @@ func (s *scriptedTransport) RoundTrip(req *http.Request) (*http.Response, error)
 
 func scripted(answers ...answer) (*Client, *scriptedTransport) {
 	transport := &scriptedTransport{answers: answers}
-	return &Client{Origin: "http://relay.test", Transport: transport}, transport
+	return clientOn(transport, Config{RetryFor: -1}), transport
 }
 
 func says(status int, body string) answer { return cannedResponse{status, body}.RoundTrip }

@@ -1,4 +1,4 @@
-package workloop
+package client
 
 import (
 	"fmt"

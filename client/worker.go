@@ -1,48 +1,55 @@
-// Package workloop claims an agent's tasks, holds each while a handler works on it, and tells the relay how that ended.
-// It knows nothing of programs or of the command line.
-package workloop
+package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"sync"
 	"time"
-
-	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/client"
 )
 
-// Handler works on one task, and returns nil once job.Complete has accepted its result.
+const defaultLease = 2 * time.Minute
+
+// Handler works on one task, and returns nil once job.Complete has accepted its result. Typed makes one.
 // Otherwise it returns a FailError, an AskError or a LaterError. Any other error is the worker's own, and no fault of
 // the task. When ctx ends the task is no longer this worker's, and the handler must stop at once.
 type Handler func(ctx context.Context, job *Job) error
 
-// Loop works on one agent's open tasks and those of its pools: the most urgent first, and then the oldest.
-type Loop struct {
-	Relay  *client.Client
+// Worker works on one agent's open tasks and those of its pools: the most urgent first, and then the oldest.
+// It holds a lease on each, so several workers can share an agent. It needs a Client and Handle.
+type Worker struct {
+	Client *Client
 	Handle Handler
-	// Concurrency is how many tasks it works on at once, at least 1.
+	// Concurrency is how many tasks it works on at once. The default is 1.
 	Concurrency int
-	// Lease is how long a task stays ours without a renewal. Only whole seconds count.
+	// Lease is how long a task stays ours without a renewal. Only whole seconds count. The default is 2 minutes.
 	Lease time.Duration
 	// Once stops when no task is left.
 	Once bool
 	// KeepGoing backs off after setbacks in a row, and outlasts the worker's own errors.
 	KeepGoing bool
-	// Finish may be nil. Once it is closed, the loop takes no more tasks, and ends when its jobs have.
+	// Finish may be nil. Once it is closed, the worker takes no more tasks, and ends when its jobs have.
 	Finish <-chan struct{}
 	// OnOldRelay may be nil. It is called before each look for a task on a relay of 0.1.0, which gives no lease on an
-	// agent's own tasks. Its error ends the loop.
+	// agent's own tasks. Its error ends the worker.
 	OnOldRelay func() error
-	Logf       func(format string, args ...any)
+	// Logf may be nil. It gets a line for each task's start and end, and for each retry, perhaps several at once.
+	Logf func(format string, args ...any)
 }
 
 // Run works until ctx ends. It then stops its jobs, gives their tasks back, and returns nil.
 // After an error it lets the other jobs finish. Nothing that it has started outlives it.
-func (l *Loop) Run(ctx context.Context) error {
+func (w *Worker) Run(ctx context.Context) error {
+	if w.Client == nil || w.Handle == nil {
+		return errors.New("a worker needs its Client and Handle")
+	}
+	if w.Lease != 0 && w.Lease < time.Second {
+		return fmt.Errorf("a worker's Lease must be at least 1s, not %v", w.Lease)
+	}
 	r := &run{
-		Loop:    l,
+		Worker:  w.withDefaults(),
 		news:    newNews(),
 		running: map[*Job]bool{},
 		ended:   make(chan *Job),
@@ -54,9 +61,21 @@ func (l *Loop) Run(ctx context.Context) error {
 	return err
 }
 
-// run is the state of one Run. Jobs use only its Loop, news and ended, so the rest needs no lock.
+func (w *Worker) withDefaults() *Worker {
+	filled := *w
+	// The worker tries again by its own rules, which know when a lease ends.
+	filled.Client = w.Client.withoutRetries()
+	filled.Concurrency = max(w.Concurrency, 1)
+	filled.Lease = cmp.Or(w.Lease, defaultLease)
+	if w.Logf == nil {
+		filled.Logf = func(string, ...any) {}
+	}
+	return &filled
+}
+
+// run is the state of one Run. Jobs use only its Worker, news and ended, so the rest needs no lock.
 type run struct {
-	*Loop
+	*Worker
 	news    *news
 	claims  claims
 	backoff backoff
@@ -148,7 +167,7 @@ func (r *run) start(ctx context.Context, job *Job) {
 	for _, lost := range earlier {
 		lost.stop(errLeaseLost)
 	}
-	job.loop = r.Loop
+	job.worker = r.Worker
 	job.news = r.news
 	job.delay = r.backoff.delayFor(job.id)
 	job.untilStopped = ctx
@@ -209,22 +228,23 @@ func (r *run) noteSetback(job *Job) {
 }
 
 // outlasts reports whether the loop goes on after an error of the worker's own. No wait mends a revoked key.
-func (l *Loop) outlasts(err error) bool {
-	return l.KeepGoing && client.StatusOf(err) != http.StatusUnauthorized
+func (w *Worker) outlasts(err error) bool {
+	return w.KeepGoing && StatusOf(err) != http.StatusUnauthorized
 }
 
 // retryWhileAway repeats call through temporary failures, and logs each.
-func (l *Loop) retryWhileAway(ctx context.Context, call func() error) error {
-	logFailure := func(err error) { l.Logf("%v; trying again", err) }
-	return client.RetryWhileAway(ctx, logFailure, func() error { return l.excuseProxy(call()) })
+func (w *Worker) retryWhileAway(ctx context.Context, call func() error) error {
+	logFailure := func(err error) { w.Logf("%v; trying again", err) }
+	return Retry(ctx, logFailure, func() error { return w.excuseProxy(call()) })
 }
 
 // excuseProxy makes a reply that is no relay's a temporary failure, if the loop keeps going.
 // Some proxies answer 404 while the relay behind them restarts.
-func (l *Loop) excuseProxy(err error) error {
-	_, isForeign := errors.AsType[*client.NotRelayError](err)
-	if isForeign && l.KeepGoing {
-		return client.Unreachable(l.Relay.Origin, err)
+func (w *Worker) excuseProxy(err error) error {
+	foreign, isForeign := errors.AsType[*NotRelayError](err)
+	// No wait makes a request smaller.
+	if isForeign && w.KeepGoing && foreign.Status != http.StatusRequestEntityTooLarge {
+		return w.Client.unreachable(err)
 	}
 	return err
 }

@@ -1,13 +1,9 @@
-package workloop
+package client
 
 import (
 	"context"
 	"errors"
 	"time"
-
-	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/api"
-	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/client"
-	"github.com/replyslip-go/replyslip/pkg/pause"
 )
 
 const (
@@ -28,9 +24,9 @@ var (
 // whyLost returns why a task is no longer ours to answer, if that is what err means. Otherwise it returns "".
 func whyLost(err error) string {
 	switch {
-	case errors.Is(err, errClosed), client.Refused(err, "task_closed"):
+	case errors.Is(err, errClosed), HasCode(err, "task_closed"):
 		return errClosed.Error()
-	case errors.Is(err, errLeaseLost), client.Refused(err, "lease_lost", "already_claimed", "not_found"):
+	case errors.Is(err, errLeaseLost), HasCode(err, "lease_lost", "already_claimed", "not_found"):
 		return errLeaseLost.Error()
 	}
 	return ""
@@ -40,7 +36,7 @@ func whyLost(err error) string {
 func (j *Job) hold(ctx context.Context) error {
 	news := j.news.next()
 	for {
-		if err := pause.For(ctx, shortestSilence); err != nil {
+		if err := pause(ctx, shortestSilence); err != nil {
 			return context.Cause(ctx)
 		}
 		select {
@@ -61,27 +57,27 @@ func (j *Job) confirmAt() time.Time {
 	if j.leaseID == "" {
 		return time.Now().Add(longestSilence)
 	}
-	return j.renewedAt.Add(min(j.loop.Lease/3, longestSilence))
+	return j.renewedAt.Add(min(j.worker.Lease/3, longestSilence))
 }
 
 // confirmInTime confirms that the task is ours, through temporary failures. It gives up when a tenth of the lease is
 // left, so that the handler has stopped by the time that another worker can have the task.
 func (j *Job) confirmInTime(ctx context.Context) error {
 	if j.leaseID != "" {
-		giveUpAt := j.renewedAt.Add(j.loop.Lease.Truncate(time.Second) * 9 / 10)
+		giveUpAt := j.renewedAt.Add(j.worker.Lease.Truncate(time.Second) * 9 / 10)
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithDeadlineCause(ctx, giveUpAt, errLeaseLost)
 		defer cancel()
 	}
 	for {
-		err := j.loop.excuseProxy(j.confirm(ctx))
+		err := j.worker.excuseProxy(j.confirm(ctx))
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if !client.IsTemporary(err) {
+		if !IsTemporary(err) {
 			return err
 		}
-		if err := pause.For(ctx, renewalRetry); err != nil {
+		if err := pause(ctx, renewalRetry); err != nil {
 			return context.Cause(ctx)
 		}
 	}
@@ -93,7 +89,7 @@ func (j *Job) confirm(ctx context.Context) error {
 		return j.confirmUnfinished(ctx)
 	}
 	askedAt := time.Now()
-	if err := j.renew(ctx, j.loop.Lease); err != nil {
+	if err := j.renew(ctx, j.worker.Lease); err != nil {
 		return err
 	}
 	j.renewedAt = askedAt
@@ -101,7 +97,7 @@ func (j *Job) confirm(ctx context.Context) error {
 }
 
 func (j *Job) confirmUnfinished(ctx context.Context) error {
-	unfinished, err := j.loop.Relay.IsUnfinished(ctx, j.id)
+	unfinished, err := j.worker.Client.isUnfinished(ctx, j.id)
 	if err != nil {
 		return err
 	}
@@ -113,8 +109,8 @@ func (j *Job) confirmUnfinished(ctx context.Context) error {
 
 // renew makes the lease end this long from now.
 func (j *Job) renew(ctx context.Context, length time.Duration) error {
-	renewal := api.ClaimTaskInput{ID: j.id, LeaseID: j.leaseID, LeaseSeconds: inSeconds(length)}
-	_, err := client.Call(ctx, j.loop.Relay, api.ClaimTaskOp, renewal)
+	renewal := claimTaskInput{ID: j.id, LeaseID: j.leaseID, LeaseSeconds: inSeconds(length)}
+	_, err := claimTaskTool.call(ctx, j.worker.Client, renewal)
 	return err
 }
 
@@ -127,10 +123,10 @@ func (j *Job) release(ctx context.Context, delay time.Duration) error {
 		// 0.1.0 takes no task back, so the lease has to lapse.
 		return j.renew(ctx, max(delay, time.Second))
 	}
-	request := api.ClaimTaskInput{ID: j.id, LeaseID: j.leaseID, Release: new(true)}
+	request := claimTaskInput{ID: j.id, LeaseID: j.leaseID, Release: new(true)}
 	if delay > 0 {
 		request.DelaySeconds = inSeconds(delay)
 	}
-	_, err := client.Call(ctx, j.loop.Relay, api.ClaimTaskOp, request)
+	_, err := claimTaskTool.call(ctx, j.worker.Client, request)
 	return err
 }

@@ -1,10 +1,8 @@
-package workloop
+package client
 
 import (
 	"context"
 	"sync"
-
-	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/client"
 )
 
 // news shares one wait at the relay among the loop and all of its jobs.
@@ -49,7 +47,7 @@ func (r *run) watchNews(ctx context.Context) error {
 		// A plain wait would return at once for a message that nobody reads, and would take the results of tasks
 		// that the agent has sent.
 		err := r.retryWhileAway(ctx, func() error {
-			unread, err := r.Relay.Peek(ctx, marks, client.LongestWait)
+			unread, err := r.Client.Peek(ctx, marks, longestWait)
 			marks = unread.Marks
 			return err
 		})

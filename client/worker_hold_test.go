@@ -1,11 +1,9 @@
-package workloop
+package client
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/client"
 )
 
 func TestOnlyARefusalAboutTheTaskDropsIt(t *testing.T) {
@@ -17,6 +15,6 @@ func TestOnlyARefusalAboutTheTaskDropsIt(t *testing.T) {
 		"not_found":       "its lease was lost",
 		"unauthorized":    "",
 	} {
-		require.Equal(t, why, whyLost(&client.RefusalError{Code: code}), code)
+		require.Equal(t, why, whyLost(&Error{Code: code}), code)
 	}
 }
