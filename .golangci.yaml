@@ -32,6 +32,10 @@ linters:
           deny:
             - pkg: github.com/replyslip-go/replyslip/services
               desc: shared code imports no service
+        public-client-stands-alone:
+          files: ["${base-path}/client/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd, github.com/google/jsonschema-go]
         gateway-has-no-database:
           files: ["**/services/gateway/**"]
           deny:

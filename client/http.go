@@ -93,13 +93,13 @@ func (c *Client) readReply(ctx context.Context, res *http.Response, reply any) e
 	if err != nil {
 		return c.unreachable(err)
 	}
+	c.reportWarnings(ctx, text)
 	if res.StatusCode/100 != 2 {
 		return c.describeFailure(res, text)
 	}
 	if !json.Valid(text) {
 		return c.notRelay(res)
 	}
-	c.reportWarnings(ctx, text)
 	return decodeReply(text, reply)
 }
 
