@@ -33,7 +33,7 @@ linters:
             - pkg: github.com/replyslip-go/replyslip/services
               desc: shared code imports no service
         public-client-stands-alone:
-          files: ["${base-path}/client/*.go", "!$test"]
+          files: ["**/client/*.go", "!**/cmd/replyslip/**", "!$test"]
           list-mode: strict
           allow: [$gostd, github.com/google/jsonschema-go]
         gateway-has-no-database:

@@ -26,12 +26,13 @@ type Config struct {
 	// Key is an agent's key.
 	Key string
 	// Token gives the bearer of each request, such as an OAuth access token. It may be called by several at once.
+	// Its error ends the call, or a Worker, unless it is an *UnreachableError, which counts as temporary.
 	Token func(ctx context.Context) (string, error)
 
 	// RetryFor is how long after its start a call may still be repeated. The default is a minute.
 	// With a negative one the client repeats no call, though a Worker and Download still do.
 	RetryFor time.Duration
-	// OnRetry hears of each failure after which the client tries again.
+	// OnRetry hears of each failure after which a call, an upload or a wait is tried again. A Worker has its Logf.
 	OnRetry func(err error)
 	// OnWarning hears each warning of the relay's, which is a sentence about a call, with that call's context.
 	OnWarning func(ctx context.Context, sentence string)

@@ -56,7 +56,7 @@ func TestEachRequestAsksForItsToken(t *testing.T) {
 
 func TestARelayWithoutTheRoutesIsNotAMissingTask(t *testing.T) {
 	t.Parallel()
-	relay, _ := scripted(says(404, `{"error":{"code":"not_found","message":"No such route. /docs/api.md lists them."}}`))
+	relay, _ := scripted(says(404, `{"error":{"code":"not_found","message":"No such route."}}`))
 	_, err := relay.Thread(t.Context(), "t")
 	require.ErrorContains(t, err, "too old")
 	require.False(t, HasCode(err, "not_found"))
@@ -72,7 +72,8 @@ func TestAPathCannotLeadToAnotherHost(t *testing.T) {
 func TestARefusalsWarningsAreHeard(t *testing.T) {
 	t.Parallel()
 	var heard []string
-	relay := clientOn(cannedResponse{400, `{"error":{"code":"validation_error"},"warnings":["No such argument."]}`}, Config{
+	refusal := cannedResponse{400, `{"error":{"code":"validation_error"},"warnings":["No such argument."]}`}
+	relay := clientOn(refusal, Config{
 		OnWarning: func(_ context.Context, sentence string) { heard = append(heard, sentence) },
 	})
 	require.Error(t, relay.Call(t.Context(), "create_task", nil, nil))

@@ -18,8 +18,8 @@ func TestTheClientHasOneDependency(t *testing.T) {
 	require.NoError(t, err)
 	modules := strings.Fields(string(output))
 	slices.Sort(modules)
-	require.Equal(t,
-		[]string{"github.com/google/jsonschema-go", "github.com/replyslip-go/replyslip/client"}, slices.Compact(modules))
+	want := []string{"github.com/google/jsonschema-go", "github.com/replyslip-go/replyslip/client"}
+	require.Equal(t, want, slices.Compact(modules))
 
 	// Go would not follow a sibling's replace for an importer, even if only a test needed that sibling.
 	goMod, err := os.ReadFile("go.mod")

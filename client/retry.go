@@ -85,7 +85,8 @@ func (r retrying) run(ctx context.Context, call func() error) error {
 		if r.onFailure != nil {
 			r.onFailure(err)
 		}
-		if stopped := pause(ctx, rest); stopped != nil {
+		stopped := pause(ctx, rest)
+		if stopped != nil {
 			return fmt.Errorf("%w, after: %s", stopped, err.Error())
 		}
 		backoff = min(2*backoff, longestRest)

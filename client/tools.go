@@ -49,7 +49,8 @@ func withIdempotencyKey(arguments any) (map[string]json.RawMessage, error) {
 		return nil, err
 	}
 	var members map[string]json.RawMessage
-	if err := json.Unmarshal(text, &members); err != nil || members == nil {
+	err = json.Unmarshal(text, &members)
+	if err != nil || members == nil {
 		return nil, errors.New("the arguments of a send must be a JSON object")
 	}
 	given := string(members["idempotency_key"])
