@@ -37,6 +37,7 @@ type site struct {
 // routes builds the handler of each route, apart from the pages, the documents and those that grpc-gateway serves.
 var routes = map[string]func(site) http.Handler{
 	"/api/mcp":                 func(s site) http.Handler { return s.tools() },
+	"/api/mcp/compact":         func(s site) http.Handler { return s.compactTools() },
 	"GET /api/cron/wakes":      func(s site) http.Handler { return s.api.Cron(s.config.CronSecret) },
 	"POST /api/cron/wakes":     func(s site) http.Handler { return s.api.Cron(s.config.CronSecret) },
 	"GET /api/admin/stats":     func(s site) http.Handler { return s.api.Stats(s.config.StatsKey) },
@@ -134,6 +135,10 @@ func (s site) oauth() oauth.Server { return oauth.Server{Desk: s.api.Desk} }
 func (s site) serverMetadata() http.Handler { return http.HandlerFunc(s.oauth().DescribeServer) }
 
 func (s site) resourceMetadata() http.Handler { return http.HandlerFunc(s.oauth().DescribeResource) }
+
+func (s site) compactTools() http.Handler {
+	return tools.CompactHandler(s.api.Relay, s.api.Edge, s.host.Telemetry)
+}
 
 func healthy(w http.ResponseWriter, _ *http.Request) {
 	edge.WriteJSON(w, http.StatusOK, operation.OKReply{OK: true})

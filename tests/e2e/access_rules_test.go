@@ -71,6 +71,7 @@ func recipientsStep(body string) routeRule {
 var intended = map[string]routeRule{
 	"/api/mcp":             {takes: agentKey, body: `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`},
 	"POST tools/whoami":    {takes: agentKey},
+	"/api/mcp/compact":     {takes: agentKey, body: `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`},
 	"GET /api/cron/wakes":  {takes: cronSecret},
 	"POST /api/cron/wakes": {takes: cronSecret},
 	"GET /api/admin/stats": {takes: statsKey},

@@ -37,6 +37,8 @@ type Caller struct {
 	timeout     time.Duration
 	lenient     bool
 	otherServer bool
+	// belowMCP follows /api/mcp in the path of its tools.
+	belowMCP string
 }
 
 // OtherServer returns the caller for a server that is no relay but has an /api/v1 too, such as Prometheus.
@@ -175,10 +177,16 @@ func (c Caller) Tool(name string, arguments any) Reply {
 	return c.API("POST /tools/"+name, arguments)
 }
 
+// Compact returns a caller whose RPC and Call go to /api/mcp/compact.
+func (c Caller) Compact() Caller {
+	c.belowMCP = "/compact"
+	return c
+}
+
 // RPC posts one JSON-RPC request to /api/mcp, with no handshake.
 func (c Caller) RPC(method string, params any) Reply {
 	c.t.Helper()
-	return c.Do("POST /api/mcp", JSON{"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+	return c.Do("POST /api/mcp"+c.belowMCP, JSON{"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
 }
 
 // Call runs a tool and returns the JSON in its one text block. For an image, use RPC.

@@ -42,7 +42,7 @@ func Decode(ctx context.Context, req proto.Message, text []byte, inputs []Input)
 // meant: a placeholder as no value, and one of the wrong type by the type of its input.
 func DecodeLeniently(ctx context.Context, req proto.Message, text []byte, inputs []Input) error {
 	d := decoder{isLenient: true}
-	return d.decode(ctx, req, meantArguments(text), inputs)
+	return d.decode(ctx, req, MeantArguments(text), inputs)
 }
 
 func (d *decoder) decode(ctx context.Context, req proto.Message, text []byte, inputs []Input) error {

@@ -14,8 +14,8 @@ import (
 // Models and their clients fill in arguments that they do not use, and get types wrong. The functions here return
 // what was plainly meant. They change only a value that would be refused, and return any other as it is.
 
-// meantArguments returns the object of a tool's arguments, which some clients send inside a string.
-func meantArguments(value jsontext.Value) jsontext.Value {
+// MeantArguments returns the object of a tool's arguments, which some clients send inside a string.
+func MeantArguments(value jsontext.Value) jsontext.Value {
 	if value.Kind() == '{' {
 		return value
 	}

@@ -29,11 +29,16 @@ func resultOf(reply any, warnings []string) (result, error) {
 	if err != nil {
 		return result{}, fmt.Errorf("encode the reply: %w", err)
 	}
-	replied := result{text: string(text)}
-	if read, ok := reply.(operation.ReadFileReply); ok && read.Image != nil {
-		replied.image = &mcp.ImageContent{Data: read.Image, MIMEType: read.File.MediaType}
+	return result{text: string(text), image: imageOf(reply)}, nil
+}
+
+// imageOf returns nil for a reply that has no image.
+func imageOf(reply any) *mcp.ImageContent {
+	read, isFile := reply.(operation.ReadFileReply)
+	if !isFile || read.Image == nil {
+		return nil
 	}
-	return replied, nil
+	return &mcp.ImageContent{Data: read.Image, MIMEType: read.File.MediaType}
 }
 
 func (r result) forSDK() *mcp.CallToolResult {

@@ -1,4 +1,4 @@
-// Package tools serves the operations to agents, as MCP tools at /api/mcp.
+// Package tools serves the operations to agents, as MCP tools at /api/mcp and /api/mcp/compact.
 package tools
 
 import (
@@ -21,6 +21,7 @@ import (
 	"github.com/replyslip-go/replyslip/pkg/telemetry"
 	"github.com/replyslip-go/replyslip/pkg/warning"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/caller"
+	"github.com/replyslip-go/replyslip/services/gateway/internal/compact"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/edge"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/operation"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/room"
@@ -38,6 +39,7 @@ type endpoint struct {
 	observer   *telemetry.Service
 	byToolName map[string]*operation.Operation
 	sdk        http.Handler
+	isCompact  bool
 }
 
 // request is an HTTP request that has been admitted. Its tools find it in their context.
@@ -57,11 +59,26 @@ type requestKey struct{}
 
 // Handler returns the MCP endpoint. Every request needs a live agent key.
 func Handler(relay *operation.Relay, port edge.Config, observer *telemetry.Service) http.Handler {
-	e := &endpoint{relay: relay, edge: port, observer: observer, byToolName: map[string]*operation.Operation{}}
+	e := &endpoint{relay: relay, edge: port, observer: observer}
+	e.start(strings.TrimSpace(instructions))
+	return e
+}
+
+// CompactHandler returns the MCP endpoint that has the same tools in fewer bytes.
+func CompactHandler(relay *operation.Relay, port edge.Config, observer *telemetry.Service) http.Handler {
+	e := &endpoint{relay: relay, edge: port, observer: observer, isCompact: true}
+	e.start(strings.TrimSpace(instructions)+"\n\n"+compact.Instructions, listCompactly)
+	return e
+}
+
+// start gives the endpoint its tools, and the SDK's server for them.
+func (e *endpoint) start(instructions string, middleware ...mcp.Middleware) {
+	e.byToolName = map[string]*operation.Operation{}
 	server := mcp.NewServer(&mcp.Implementation{Name: "replyslip", Version: service.Version}, &mcp.ServerOptions{
-		Instructions: strings.TrimSpace(instructions),
+		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
+	server.AddReceivingMiddleware(middleware...)
 	for _, op := range operation.Tools() {
 		e.byToolName[op.Tool.Name] = op
 		server.AddTool(definitionOf(op), e.toolHandler(op))
@@ -72,7 +89,6 @@ func Handler(relay *operation.Relay, port edge.Config, observer *telemetry.Servi
 		// edge.Guard does this, and knows the public host of a proxy on the same machine.
 		DisableLocalhostProtection: true,
 	})
-	return e
 }
 
 func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -172,7 +188,11 @@ func (e *endpoint) callTool(ctx context.Context, op *operation.Operation, req *r
 	if err != nil {
 		refusal := fault.Public(ctx, e.relay.Log, op.Tool.Name, err)
 		observed.End(ctx, op.Tool.Name, refusal.Code)
-		return result{text: refusalText(refusal, warning.From(ctx)), isError: true}
+		text := refusalText(refusal, warning.From(ctx))
+		if e.isCompact {
+			text = compact.Refusal(text)
+		}
+		return result{text: text, isError: true}
 	}
 	observed.End(ctx, op.Tool.Name, telemetry.OK)
 	return replied
@@ -196,6 +216,9 @@ func (e *endpoint) run(ctx context.Context, op *operation.Operation, req *reques
 		Reidentify: func(ctx context.Context) (*principal.Principal, error) {
 			return req.identify(ctx, "")
 		},
+	}
+	if e.isCompact {
+		return runCompactly(ctx, op, call, sent.Params.Arguments.orEmpty())
 	}
 	reply, err := op.RunJSON(ctx, call, sent.Params.Arguments.orEmpty())
 	if err != nil {

@@ -146,13 +146,13 @@ func ListedAgentOf(agent *authv1.Agent, wakes *wakesv1.WakeSummary) ListedAgent 
 
 // Peer is an agent as the other agents of its workspace see it.
 type Peer struct {
-	ID            string   `json:"id"`
+	ID            string   `json:"id" compact:"never"`
 	Name          string   `json:"name"`
 	Description   *string  `json:"description"`
 	Templates     []string `json:"templates,omitempty"`
 	Delivery      string   `json:"delivery"`
 	Shared        bool     `json:"shared"`
-	CreatedAt     Time     `json:"created_at" null:"never"`
+	CreatedAt     Time     `json:"created_at" null:"never" compact:"never"`
 	You           bool     `json:"you"`
 	AcceptsYou    bool     `json:"accepts_you"`
 	WatcherOnline *bool    `json:"watcher_online,omitempty"`

@@ -10,6 +10,7 @@ import (
 //	oneof:"TaskStatus"  its values are the Choices of that name
 //	null:"never"        a Time that is always set
 //	keys:"a,b"          a map that has exactly these keys
+//	compact:"never"     when the compact endpoint leaves it out: see package compact
 type Member struct {
 	Name string
 	// GoName is the name of the struct's field.
@@ -21,6 +22,7 @@ type Member struct {
 	NeverNull bool
 	OneOf     string
 	Keys      []string
+	Compact   string
 }
 
 // MembersOf lists a struct's members in the order of its JSON, those of embedded structs included.
@@ -58,6 +60,7 @@ func memberOf(declared reflect.StructField) Member {
 		Optional:  options != "",
 		NeverNull: options != "" || declared.Tag.Get("null") == "never",
 		OneOf:     declared.Tag.Get("oneof"),
+		Compact:   declared.Tag.Get("compact"),
 	}
 	if keys := declared.Tag.Get("keys"); keys != "" {
 		member.Keys = strings.Split(keys, ",")

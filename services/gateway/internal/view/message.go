@@ -6,8 +6,8 @@ type Message struct {
 	ID          string  `json:"id"`
 	From        string  `json:"from"`
 	To          string  `json:"to"`
-	FromAgentID string  `json:"from_agent_id"`
-	ToAgentID   string  `json:"to_agent_id"`
+	FromAgentID string  `json:"from_agent_id" compact:"never"`
+	ToAgentID   string  `json:"to_agent_id" compact:"never"`
 	Body        string  `json:"body"`
 	Files       []File  `json:"files,omitempty"`
 	TaskID      *string `json:"task_id"`

@@ -49,22 +49,22 @@ type Task struct {
 	ID                  string                 `json:"id"`
 	From                string                 `json:"from"`
 	To                  string                 `json:"to"`
-	FromAgentID         string                 `json:"from_agent_id"`
-	ToAgentID           *string                `json:"to_agent_id"`
+	FromAgentID         string                 `json:"from_agent_id" compact:"never"`
+	ToAgentID           *string                `json:"to_agent_id" compact:"never"`
 	Title               string                 `json:"title"`
-	Description         Field[string]          `json:"description,omitempty"`
-	Input               Field[json.RawMessage] `json:"input,omitempty"`
-	InputSchema         Field[json.RawMessage] `json:"input_schema,omitempty"`
-	ResultSchema        Field[json.RawMessage] `json:"result_schema,omitempty"`
-	Files               []File                 `json:"files,omitempty"`
-	ExpectFiles         []string               `json:"expect_files,omitempty"`
-	AssertFormats       bool                   `json:"assert_formats"`
+	Description         Field[string]          `json:"description,omitempty" compact:"request"`
+	Input               Field[json.RawMessage] `json:"input,omitempty" compact:"request"`
+	InputSchema         Field[json.RawMessage] `json:"input_schema,omitempty" compact:"request"`
+	ResultSchema        Field[json.RawMessage] `json:"result_schema,omitempty" compact:"request"`
+	Files               []File                 `json:"files,omitempty" compact:"request"`
+	ExpectFiles         []string               `json:"expect_files,omitempty" compact:"request"`
+	AssertFormats       bool                   `json:"assert_formats" compact:"request"`
 	Status              string                 `json:"status" oneof:"TaskStatus"`
 	Result              Field[json.RawMessage] `json:"result,omitempty"`
 	ResultFiles         []File                 `json:"result_files,omitempty"`
 	Question            Field[*string]         `json:"question,omitempty"`
 	AskedBy             string                 `json:"asked_by,omitempty"`
-	Answers             Field[[]Answer]        `json:"answers,omitempty"`
+	Answers             Field[[]Answer]        `json:"answers,omitempty" compact:"request"`
 	DeadlineAt          Time                   `json:"deadline_at"`
 	FailReason          Field[*string]         `json:"fail_reason,omitempty"`
 	FailCode            *string                `json:"fail_code" oneof:"FailCode"`
@@ -82,17 +82,17 @@ type Task struct {
 	GroupID             *string                `json:"group_id"`
 	Pool                *string                `json:"pool"`
 	LeaseExpiresAt      Time                   `json:"lease_expires_at"`
-	ReadAt              Time                   `json:"read_at"`
+	ReadAt              Time                   `json:"read_at" compact:"never"`
 	StalledAt           Time                   `json:"stalled_at"`
 	LastMessageAt       Time                   `json:"last_message_at"`
-	CreatedAt           Time                   `json:"created_at" null:"never"`
-	UpdatedAt           Time                   `json:"updated_at" null:"never"`
-	CompletedAt         Time                   `json:"completed_at"`
+	CreatedAt           Time                   `json:"created_at" null:"never" compact:"request"`
+	UpdatedAt           Time                   `json:"updated_at" null:"never" compact:"never"`
+	CompletedAt         Time                   `json:"completed_at" compact:"never"`
 	ClosedBy            *Closer                `json:"closed_by"`
-	CrossWorkspace      bool                   `json:"cross_workspace"`
+	CrossWorkspace      bool                   `json:"cross_workspace" compact:"never"`
 	Untrusted           bool                   `json:"untrusted"`
 	FromWorkspaceHandle *string                `json:"from_workspace_handle"`
-	ToAddress           string                 `json:"to_address"`
+	ToAddress           string                 `json:"to_address" compact:"unless=to"`
 	Offer               *string                `json:"offer"`
 	Notice              *string                `json:"notice"`
 	Omitted             []string               `json:"omitted,omitempty"`
@@ -162,9 +162,9 @@ func TaskOf(task *tasksv1.Task) Task {
 // Closer is who has closed a task.
 type Closer struct {
 	Kind string  `json:"kind" oneof:"CloserKind"`
-	ID   *string `json:"id"`
+	ID   *string `json:"id" compact:"never"`
 	Name *string `json:"name"`
-	Via  *string `json:"via" oneof:"SignedInVia"`
+	Via  *string `json:"via" oneof:"SignedInVia" compact:"never"`
 }
 
 // closerOf returns nil if no closer is known.
