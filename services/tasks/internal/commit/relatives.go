@@ -55,7 +55,7 @@ func (b *Batch) endSubtasks(ctx context.Context, parent *task.Change) error {
 		return err
 	}
 	for _, subtask := range subtasks {
-		subtask.EndWithParent(&parent.Task)
+		subtask.EndWithParent(parent)
 	}
 	return nil
 }

@@ -36,6 +36,8 @@ type Change struct {
 
 	// statusBefore is the task's status when the change began.
 	statusBefore string
+	// closedWhileHeld says that the change has ended the task with no word to its recipient.
+	closedWhileHeld bool
 }
 
 // TakenStep is a step with who took it: the change's actor, or Relay for what a clock or a relative has caused.
@@ -98,6 +100,7 @@ func (c *Change) take(step Step, actor Actor) {
 	c.announce(step, Sender, step.WakesSender, actor)
 	c.announce(step, Recipient, step.WakesRecipient, actor)
 	if step.Closes() {
+		c.closedWhileHeld = c.Hold.Held
 		c.showEndOfReturned()
 	}
 }

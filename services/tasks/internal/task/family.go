@@ -86,14 +86,14 @@ func (c *Change) EndsSubtasks() bool {
 }
 
 // EndWithParent cancels a subtask whose parent has failed.
-func (c *Change) EndWithParent(parent *Task) {
+func (c *Change) EndWithParent(parent *Change) {
 	// A pool's former holder does not hear of the parent's end. Nor does a host whose guest has been shut out.
 	senderHears := c.Sender.ID == parent.Recipient.ID && parent.FailCode != StepAccessRevoked.FailCode
 	// Nor is a person told that her task was cancelled or has expired.
 	if c.Sender.IsHuman() && parent.FailCode != StepFail.FailCode {
 		senderHears = false
 	}
-	if parent.closedWhileHeld() {
+	if parent.closedWhileHeld {
 		senderHears = false
 	}
 	step := StepParentFailsUnheard

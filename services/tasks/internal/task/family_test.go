@@ -63,7 +63,7 @@ func TestASubtasksSenderIsWokenOnlyIfItDoesNotHearOfTheParent(t *testing.T) {
 			draft.Recipient = bystander.AsParty()
 		})
 		ending := Begin(subtask.Task, planner, subtask.now)
-		ending.EndWithParent(&parent.Task)
+		ending.EndWithParent(parent.last)
 		require.Equal(t, want, wakesOf(ending), parent.FailCode)
 		require.Equal(t, Relay, ending.Steps[0].Actor)
 	}

@@ -72,11 +72,6 @@ func (c *Change) showEndOfReturned() {
 	}
 }
 
-// closedWhileHeld reports whether the task has ended with no word to its recipient.
-func (t *Task) closedWhileHeld() bool {
-	return t.Closed() && (t.Hold.Held || t.ClosedAt.Before(t.Hold.NotBefore))
-}
-
 // refuseHeld is the answer to all but those who speak for the sender, and the people of the recipient's workspace.
 // Only an agent that has had the task learns that it exists.
 func (t *Task) refuseHeld(actor Actor) error {

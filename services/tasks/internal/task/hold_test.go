@@ -67,14 +67,20 @@ func TestATaskThatEndsWhileHeldWakesNoRecipient(t *testing.T) {
 
 func TestASubtasksSenderHearsOfAParentThatEndsWhileHeld(t *testing.T) {
 	t.Parallel()
-	parent := newStory(withThreeAttempts)
-	parent.do(t, coder, addSubtask)
-	parent.do(t, coder, failAttempt(""))
-	require.False(t, parent.last.EndsSubtasks())
-	parent.do(t, planner, cancel)
+	endings := map[string]func(*story){
+		"cancelled": func(parent *story) { parent.do(t, planner, cancel) },
+		"first seen after its hold and its deadline": func(parent *story) { parent.pass(2 * time.Hour) },
+	}
+	for name, end := range endings {
+		parent := newStory(withThreeAttempts, dueInAnHour)
+		parent.do(t, coder, addSubtask)
+		parent.do(t, coder, failAttempt(""))
+		require.False(t, parent.last.EndsSubtasks())
+		end(parent)
 
-	subtask := newStory(func(draft *Draft) { draft.Sender, draft.Recipient = coder.AsParty(), tester.AsParty() })
-	change := Begin(subtask.Task, Relay, start)
-	change.EndWithParent(&parent.Task)
-	require.Equal(t, []string{"coder failure", "tester cancelled"}, wakesOf(change))
+		subtask := newStory(func(draft *Draft) { draft.Sender, draft.Recipient = coder.AsParty(), tester.AsParty() })
+		change := Begin(subtask.Task, Relay, start)
+		change.EndWithParent(parent.last)
+		require.Equal(t, []string{"coder failure", "tester cancelled"}, wakesOf(change), name)
+	}
 }
