@@ -110,8 +110,8 @@ func TestOnlyAMemberInABrowserApprovesAndOnlyForHerOwnAgent(t *testing.T) {
 		"a revoked agent":    {a.owner, revoked.GetAgentId(), "", "agent_revoked"},
 		"a taken name":       {a.owner, "", "Coder", "name_taken"},
 		"a bad name":         {a.owner, "", "two words", "invalid_name"},
-		"no agent":           {a.owner, "", " ", "invalid_request"},
-		"two agents":         {a.owner, coder, "New", "invalid_request"},
+		"no agent":           {a.owner, "", " ", "validation_error"},
+		"two agents":         {a.owner, coder, "New", "validation_error"},
 	} {
 		require.Equal(t, c.want, authtest.Outcome(a.approveAs(c.by, c.agentID, c.name)), name)
 	}
