@@ -39,6 +39,7 @@ require (
 )
 
 require (
+	github.com/a2aproject/a2a-go/v2 v2.7.0
 	github.com/jackc/pgpassfile v1.0.0 // indirect
 	github.com/jackc/pgservicefile v0.0.0-20240606120523-5a60cdf6a761 // indirect
 	github.com/jackc/puddle/v2 v2.2.3 // indirect

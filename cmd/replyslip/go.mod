@@ -23,6 +23,7 @@ require (
 )
 
 require (
+	github.com/a2aproject/a2a-go/v2 v2.7.0 // indirect
 	github.com/beorn7/perks v1.0.1 // indirect
 	github.com/bmatcuk/doublestar/v4 v4.10.4 // indirect
 	github.com/cenkalti/backoff/v5 v5.0.3 // indirect

@@ -30,7 +30,7 @@ groups:
       - alert: ReplySlipSlowCalls
         expr: >
           histogram_quantile(0.99, sum by (component, le) (
-            rate(replyslip_call_duration_seconds_bucket{kind="grpc", name!~".*/(Wait|AwaitChange|PollWakes|TestWake|AttemptDueWakes|UploadFile|DownloadFile)"}[5m]))) > 1
+            rate(replyslip_call_duration_seconds_bucket{kind="grpc", name!~".*/(Wait|AwaitChange|AwaitAddressedTask|PollWakes|TestWake|AttemptDueWakes|UploadFile|DownloadFile)"}[5m]))) > 1
         for: 10m
         labels: {severity: warning}
         annotations:

@@ -72,6 +72,7 @@ func (g gates) enter(ctx context.Context, method string) (leave func(), err erro
 func (g gates) gateOf(method string) *budget.Budget {
 	switch method {
 	case tasksv1.TaskService_Wait_FullMethodName,
+		tasksv1.TaskService_AwaitAddressedTask_FullMethodName,
 		tasksv1.LedgerService_AwaitChange_FullMethodName,
 		tasksv1.FileService_UploadFile_FullMethodName,
 		tasksv1.FileService_DownloadFile_FullMethodName,

@@ -17,6 +17,8 @@ func refusalByFirstRelease(req any) error {
 		return errNoFilesYet
 	case needsJobs(req):
 		return errNoJobsYet
+	case comesByA2A(req):
+		return errNoA2AYet
 	case describesAgent(req):
 		return errNoDescribingYet
 	default:

@@ -20,6 +20,7 @@ type Kind string
 const (
 	HTTP Kind = "http"
 	Tool Kind = "tool"
+	A2A  Kind = "a2a"
 	GRPC Kind = "grpc"
 )
 

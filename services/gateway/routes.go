@@ -11,6 +11,7 @@ import (
 	"github.com/replyslip-go/replyslip/pkg/fault"
 	"github.com/replyslip-go/replyslip/pkg/rpc"
 	"github.com/replyslip-go/replyslip/pkg/service"
+	"github.com/replyslip-go/replyslip/services/gateway/internal/a2a"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/caller"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/dashboard"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/documents"
@@ -38,6 +39,7 @@ type site struct {
 var routes = map[string]func(site) http.Handler{
 	"/api/mcp":                 func(s site) http.Handler { return s.tools() },
 	"/api/mcp/compact":         func(s site) http.Handler { return s.compactTools() },
+	"/a2a/":                    func(s site) http.Handler { return a2a.Handler(s.api.Desk, s.host.Telemetry) },
 	"GET /api/cron/wakes":      func(s site) http.Handler { return s.api.Cron(s.config.CronSecret) },
 	"POST /api/cron/wakes":     func(s site) http.Handler { return s.api.Cron(s.config.CronSecret) },
 	"GET /api/admin/stats":     func(s site) http.Handler { return s.api.Stats(s.config.StatsKey) },

@@ -59,6 +59,7 @@ const (
 	newSchemas      = `{"name": "new-$n", "description": "D", "result_schema": {}}`
 	taskForCoder    = `{"to": "Coder", "title": "T", "description": "D", "result_schema": {}}`
 	newSchedule     = `{"name": "new-$n", "cron": "7 3 29 2 *", "timezone": "UTC", "task": ` + taskForCoder + `}`
+	listOfA2ATasks  = `{"jsonrpc": "2.0", "id": 1, "method": "ListTasks", "params": {}}`
 	guestInvitation = `{"guest_handle": "guest", "offers": ["review"]}`
 )
 
@@ -72,6 +73,7 @@ var intended = map[string]routeRule{
 	"/api/mcp":             {takes: agentKey, body: `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`},
 	"POST tools/whoami":    {takes: agentKey},
 	"/api/mcp/compact":     {takes: agentKey, body: `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`},
+	"/a2a/":                {takes: agentKey, query: "Coder", body: listOfA2ATasks},
 	"GET /api/cron/wakes":  {takes: cronSecret},
 	"POST /api/cron/wakes": {takes: cronSecret},
 	"GET /api/admin/stats": {takes: statsKey},

@@ -45,6 +45,7 @@ var unaudited = map[string]string{
 	"/api/mcp":                "Its tools are listed one by one.",
 	"POST /tools/whoami":      "The tools are listed one by one.",
 	"/api/mcp/compact":        "It has the tools of /api/mcp.",
+	"/a2a/":                   agentsOwnWork,
 	"POST /api/cron/wakes":    wakeDelivery,
 	"POST /watcher/poll":      wakeDelivery,
 	"POST /watcher/ack":       wakeDelivery,

@@ -617,6 +617,11 @@ var ListAuditEntriesOp = Operation[ListAuditEntriesInput, AuditReply]{
 	InQuery: true,
 }
 
+type A2AIDs struct {
+	ContextID string `json:"context_id"`
+	MessageID string `json:"message_id"`
+}
+
 type AcceptInvitationInput struct {
 	ID string `json:"id,omitzero"`
 }
@@ -2201,6 +2206,7 @@ type Task struct {
 	Report              *Report         `json:"report"`
 	ParentID            string          `json:"parent_id"`
 	ScheduleID          string          `json:"schedule_id"`
+	A2A                 *A2AIDs         `json:"a2a"`
 	GroupID             string          `json:"group_id"`
 	Pool                string          `json:"pool"`
 	LeaseExpiresAt      string          `json:"lease_expires_at"`

@@ -36,6 +36,7 @@ var All = slices.Concat(
 	deliveryOperations,
 	sendOperations,
 	readOperations,
+	addressedOperations,
 	stepOperations,
 	messageOperations,
 	fileOperations,

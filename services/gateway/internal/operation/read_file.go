@@ -14,7 +14,6 @@ import (
 	tasksv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/tasks/v1"
 	"github.com/replyslip-go/replyslip/pkg/input"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/field"
-	"github.com/replyslip-go/replyslip/services/gateway/internal/signedurl"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/view"
 )
 
@@ -72,7 +71,7 @@ func readFile(ctx context.Context, call *Call, req *gatewayv1.ReadFileRequest) (
 	file := described.File
 	reply := ReadFileReply{
 		File:        file,
-		DownloadURL: call.signURL(signedurl.Grant{Purpose: signedurl.Download, FileID: fileID}),
+		DownloadURL: call.DownloadURL(fileID),
 	}
 	if file.Untrusted {
 		reply.Notice = untrustedFileNotice

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -79,6 +80,7 @@ type Task struct {
 	Report              *Report                `json:"report,omitempty"`
 	ParentID            *string                `json:"parent_id"`
 	ScheduleID          string                 `json:"schedule_id,omitempty"`
+	A2A                 *A2AIDs                `json:"a2a,omitempty"`
 	GroupID             *string                `json:"group_id"`
 	Pool                *string                `json:"pool"`
 	LeaseExpiresAt      Time                   `json:"lease_expires_at"`
@@ -148,6 +150,9 @@ func TaskOf(task *tasksv1.Task) Task {
 		Omitted:        task.GetOmitted(),
 	}
 	showJob(&shown, task)
+	if ids := task.GetA2A(); ids != nil {
+		shown.A2A = &A2AIDs{ContextID: cmp.Or(ids.GetContextId(), task.GetId()), MessageID: ids.GetMessageId()}
+	}
 	if guest := task.GetGuest(); guest != nil {
 		shown.CrossWorkspace = true
 		shown.Untrusted = true
@@ -157,6 +162,12 @@ func TaskOf(task *tasksv1.Task) Task {
 		shown.Notice = new(guestTaskNotice)
 	}
 	return shown
+}
+
+// A2AIDs are those of the A2A message that made a task. Tasks of one conversation have the same context.
+type A2AIDs struct {
+	ContextID string `json:"context_id"`
+	MessageID string `json:"message_id"`
 }
 
 // Closer is who has closed a task.

@@ -9,6 +9,7 @@ import (
 	tasksv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/tasks/v1"
 	"github.com/replyslip-go/replyslip/pkg/input"
 	"github.com/replyslip-go/replyslip/pkg/principal"
+	"github.com/replyslip-go/replyslip/pkg/rpc"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/actor"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/send"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/task"
@@ -22,6 +23,7 @@ const (
 	defaultRemindSeconds = 1800
 	defaultRetrySeconds  = 10
 	maxOfferLength       = 64
+	maxA2AIDLength       = 200
 )
 
 func (s *Server) CreateTask(ctx context.Context, req *tasksv1.CreateTaskRequest) (*tasksv1.CreateTaskResponse, error) {
@@ -115,6 +117,8 @@ func checkRequest(check *input.Check, req *tasksv1.CreateTaskRequest, hasTemplat
 		RemindAfterSeconds: int32(remindSeconds),
 		Priority:           checkPriority(check, req.GetPriority()),
 	}
+	request.A2aMessageID = rpc.OptionalText(check.Optional("messageId", req.GetA2A().GetMessageId(), maxA2AIDLength))
+	request.A2aContextID = rpc.OptionalText(check.Optional("contextId", req.GetA2A().GetContextId(), maxA2AIDLength))
 	request.MaxAttempts, request.RetryDelaySeconds = checkRetries(check, req)
 	if hasTemplate {
 		// A template supplies the title and description.
@@ -204,4 +208,10 @@ func showRequest(shown *tasksv1.Task, request *task.Request) {
 	shown.Priority = request.PriorityName()
 	shown.MaxAttempts = request.MaxAttempts
 	shown.RetryDelaySeconds = request.RetryDelaySeconds
+	if request.A2aMessageID != nil {
+		shown.A2A = &tasksv1.A2AIds{MessageId: *request.A2aMessageID}
+		if request.A2aContextID != nil {
+			shown.A2A.ContextId = *request.A2aContextID
+		}
+	}
 }

@@ -89,6 +89,8 @@ func answerProto(answer task.Answer, asker string) *tasksv1.Answer {
 		AskedAt:    timestamppb.New(answer.AskedAt),
 		AnsweredAt: timestamppb.New(answer.AnsweredAt),
 		ByPerson:   answer.ByPerson,
+
+		A2AMessageId: answer.A2aMessageID,
 	}
 }
 

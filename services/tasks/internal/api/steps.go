@@ -71,11 +71,12 @@ func (s *Server) FailTask(ctx context.Context, req *tasksv1.FailTaskRequest) (*t
 func (s *Server) AnswerTask(ctx context.Context, req *tasksv1.AnswerTaskRequest) (*tasksv1.AnswerTaskResponse, error) {
 	var check input.Check
 	answer := check.Trimmed("answer", req.GetAnswer(), input.MaxNoteLength)
+	messageID := check.Optional("messageId", req.GetA2AMessageId(), maxA2AIDLength)
 	call := checkStepCall(ctx, &check, req.GetId(), "")
 	if err := check.Err(); err != nil {
 		return nil, err
 	}
-	answered, err := s.steps.Answer(ctx, call, answer, strings.TrimSpace(req.GetQuestion()))
+	answered, err := s.steps.Answer(ctx, call, answer, strings.TrimSpace(req.GetQuestion()), messageID)
 	if err != nil {
 		return nil, err
 	}

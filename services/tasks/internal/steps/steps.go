@@ -60,8 +60,14 @@ func (s Service) ReportProgress(ctx context.Context, call Call, note string, per
 }
 
 // Answer answers the task's open question. question is the one that the actor means, or empty for whichever is open.
-func (s Service) Answer(ctx context.Context, call Call, answer, question string) (task.Task, error) {
-	return s.take(ctx, call, func(change *task.Change) error { return change.Answer(answer, question) })
+func (s Service) Answer(ctx context.Context, call Call, answer, question, a2aMessageID string) (task.Task, error) {
+	return s.take(ctx, call, func(change *task.Change) error {
+		if err := change.Answer(answer, question); err != nil {
+			return err
+		}
+		change.Answers[len(change.Answers)-1].A2aMessageID = a2aMessageID
+		return nil
+	})
 }
 
 // Cancel closes a task that its sender no longer wants.

@@ -28,7 +28,7 @@ func TestEachStepIsStoredWithItsWake(t *testing.T) {
 	for _, answerer := range []task.Actor{s.Planner.Actor, s.Owner} {
 		_, err := s.Steps.Ask(t.Context(), byCoder, "Which branch?")
 		require.NoError(t, err)
-		_, err = s.Steps.Answer(t.Context(), steps.Call{Actor: answerer, TaskID: id}, "main", "")
+		_, err = s.Steps.Answer(t.Context(), steps.Call{Actor: answerer, TaskID: id}, "main", "", "")
 		require.NoError(t, err)
 	}
 	require.Empty(t, s.Complete(s.Coder, id))

@@ -40,6 +40,7 @@ var Exported = []export.Section{
 				json_build_object('note', report_note, 'percent', report_percent, 'at', reported_at) end as report,
 			case when from_workspace_id = $1 then parent_id end as parent_id,
 			case when from_workspace_id = $1 then schedule_id end as schedule_id,
+			a2a_context_id, a2a_message_id,
 			case when (closed_by->>'workspace_id')::uuid = $1 then closed_by - 'workspace_id'
 				else closed_by - array['id', 'name', 'workspace_id'] end as closed_by,
 			read_at, deadline_at, created_at, updated_at, completed_at,

@@ -230,6 +230,8 @@ type TasksTask struct {
 	ReportedAt         *time.Time
 	VouchedRevision    *int32
 	ScheduleID         *string
+	A2aContextID       *string
+	A2aMessageID       *string
 }
 
 type TasksTemplate struct {

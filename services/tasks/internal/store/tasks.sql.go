@@ -56,7 +56,7 @@ with admitted as (
     files, expect_files,
     max_attempts, retry_delay_seconds, priority, follows,
     not_before, held, vouched_revision,
-    schedule_id)
+    schedule_id, a2a_context_id, a2a_message_id)
   select
     $6::uuid, $10::text, $11::timestamptz, $11::timestamptz, $11::timestamptz,
     $12::timestamptz, $13::timestamptz, $14::integer,
@@ -76,16 +76,16 @@ with admitted as (
     $48::json, $49::text[],
     $50::integer, $51::integer, $52::integer, $53::uuid,
     $54::timestamptz, $55::boolean, $56::integer,
-    $57::uuid
+    $57::uuid, $58::text, $59::text
   from counted
   returning id, to_workspace_id, share_id, created_at
 ), woken as (
   insert into wakes.outbox (
     id, workspace_id, agent_id, reason, task_id, guest, channel, due_at, created_at, origin, from_name)
-  select $58::uuid, created.to_workspace_id, $59::uuid, $60::text,
-    created.id, created.share_id is not null, $61::text, $62::timestamptz, created.created_at,
-    $63::text, $64::text
-  from created where $58::uuid is not null
+  select $60::uuid, created.to_workspace_id, $61::uuid, $62::text,
+    created.id, created.share_id is not null, $63::text, $64::timestamptz, created.created_at,
+    $65::text, $66::text
+  from created where $60::uuid is not null
 )
 select exists (select 1 from admitted) as admitted, exists (select 1 from first_call) as first_call,
   exists (select 1 from created) as created
@@ -149,6 +149,8 @@ type CreateTaskParams struct {
 	Held               bool
 	VouchedRevision    *int32
 	ScheduleID         *string
+	A2aContextID       *string
+	A2aMessageID       *string
 	WakeID             *string
 	WakeAgentID        *string
 	WakeReason         string
@@ -227,6 +229,8 @@ func (q *Queries) CreateTask(ctx context.Context, arg CreateTaskParams) (CreateT
 		arg.Held,
 		arg.VouchedRevision,
 		arg.ScheduleID,
+		arg.A2aContextID,
+		arg.A2aMessageID,
 		arg.WakeID,
 		arg.WakeAgentID,
 		arg.WakeReason,
@@ -241,7 +245,7 @@ func (q *Queries) CreateTask(ctx context.Context, arg CreateTaskParams) (CreateT
 }
 
 const getTask = `-- name: GetTask :one
-select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_name, to_name, title, description, result_schema, assert_formats, status, result, result_bytes, question, fail_reason, message_count, created_at, updated_at, completed_at, last_message_at, fail_code, share_id, sharing_epoch, offer_id, offer_name, from_handle, to_handle, deadline_at, answers, answers_bytes, revision, event_count, input, input_bytes, input_schema, sender_unread, recipient_unread, read_at, remind_after_seconds, quiet_since, nudges, stalled_at, due_at, parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id, pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders, question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools, to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files, max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns, priority, follows, report_note, report_percent, reported_at, vouched_revision, schedule_id from tasks.tasks where id = $1
+select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_name, to_name, title, description, result_schema, assert_formats, status, result, result_bytes, question, fail_reason, message_count, created_at, updated_at, completed_at, last_message_at, fail_code, share_id, sharing_epoch, offer_id, offer_name, from_handle, to_handle, deadline_at, answers, answers_bytes, revision, event_count, input, input_bytes, input_schema, sender_unread, recipient_unread, read_at, remind_after_seconds, quiet_since, nudges, stalled_at, due_at, parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id, pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders, question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools, to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files, max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns, priority, follows, report_note, report_percent, reported_at, vouched_revision, schedule_id, a2a_context_id, a2a_message_id from tasks.tasks where id = $1
 `
 
 func (q *Queries) GetTask(ctx context.Context, id string) (TasksTask, error) {
@@ -338,6 +342,8 @@ func (q *Queries) GetTask(ctx context.Context, id string) (TasksTask, error) {
 		&i.ReportedAt,
 		&i.VouchedRevision,
 		&i.ScheduleID,
+		&i.A2aContextID,
+		&i.A2aMessageID,
 	)
 	return i, err
 }
@@ -445,7 +451,8 @@ select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_
   question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools,
   to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files,
   max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns,
-  priority, follows, report_note, report_percent, reported_at, vouched_revision, schedule_id
+  priority, follows, report_note, report_percent, reported_at, vouched_revision, schedule_id,
+  a2a_context_id, a2a_message_id
 from tasks.tasks where id = any($2::uuid[])
 order by created_at desc, id desc
 `
@@ -546,6 +553,8 @@ type ReadTasksRow struct {
 	ReportedAt         *time.Time
 	VouchedRevision    *int32
 	ScheduleID         *string
+	A2aContextID       *string
+	A2aMessageID       *string
 }
 
 // The columns are the table's, in its order, but the large ones are not read past max_field_bytes. Such a result,
@@ -650,6 +659,8 @@ func (q *Queries) ReadTasks(ctx context.Context, arg ReadTasksParams) ([]ReadTas
 			&i.ReportedAt,
 			&i.VouchedRevision,
 			&i.ScheduleID,
+			&i.A2aContextID,
+			&i.A2aMessageID,
 		); err != nil {
 			return nil, err
 		}

@@ -89,6 +89,9 @@ type Request struct {
 	Priority int32
 	// ScheduleID is nil unless a schedule has sent the task.
 	ScheduleID *string
+	// A2aMessageID is nil unless the task was sent by A2A. A2aContextID is nil unless that message named a context.
+	A2aMessageID *string
+	A2aContextID *string
 }
 
 // Answer is a question together with its answer. Its JSON form is stored.
@@ -100,6 +103,8 @@ type Answer struct {
 	AskedAt    time.Time `json:"asked_at"`
 	AnsweredAt time.Time `json:"answered_at"`
 	ByPerson   bool      `json:"by_person"`
+	// A2aMessageID lets an A2A client repeat its answer.
+	A2aMessageID string `json:"a2a_message_id,omitempty"`
 }
 
 // Guest is the access under which a task crosses workspaces. It is empty for a task within one workspace.
@@ -125,6 +130,21 @@ func (t *Task) Party(side Side) Party {
 		return t.Sender
 	}
 	return t.Recipient
+}
+
+// Address returns where the task was sent, which stays the same when a member of a pool claims it.
+// The query PageAddressedTasks works it out in the same way.
+func (t *Task) Address() string {
+	switch {
+	case t.ToAnyone:
+		return AnyPerson
+	case t.Pool.Name != "":
+		return PoolPrefix + t.Pool.Name
+	case t.Recipient.Handle != "":
+		return "@" + t.Recipient.Handle + "/" + t.Recipient.Name
+	default:
+		return t.Recipient.Name
+	}
 }
 
 // Closed reports whether the task is done or failed.

@@ -89,7 +89,9 @@ type Task struct {
 	// Only in the list of a workspace's tasks, and only while the task is unfinished. Elsewhere Progress has it.
 	Report *Report `protobuf:"bytes,53,opt,name=report,proto3" json:"report,omitempty"`
 	// The schedule that has sent the task. Only the sender's workspace is shown it.
-	ScheduleId    string `protobuf:"bytes,60,opt,name=schedule_id,json=scheduleId,proto3" json:"schedule_id,omitempty"`
+	ScheduleId string `protobuf:"bytes,60,opt,name=schedule_id,json=scheduleId,proto3" json:"schedule_id,omitempty"`
+	// Set for a task that was sent by A2A.
+	A2A           *A2AIds `protobuf:"bytes,70,opt,name=a2a,proto3" json:"a2a,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -453,6 +455,67 @@ func (x *Task) GetScheduleId() string {
 	return ""
 }
 
+func (x *Task) GetA2A() *A2AIds {
+	if x != nil {
+		return x.A2A
+	}
+	return nil
+}
+
+// A2AIds are the ids that an A2A client has given its message.
+type A2AIds struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty if the client has named no context.
+	ContextId     string `protobuf:"bytes,1,opt,name=context_id,json=contextId,proto3" json:"context_id,omitempty"`
+	MessageId     string `protobuf:"bytes,2,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *A2AIds) Reset() {
+	*x = A2AIds{}
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *A2AIds) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*A2AIds) ProtoMessage() {}
+
+func (x *A2AIds) ProtoReflect() protoreflect.Message {
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use A2AIds.ProtoReflect.Descriptor instead.
+func (*A2AIds) Descriptor() ([]byte, []int) {
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *A2AIds) GetContextId() string {
+	if x != nil {
+		return x.ContextId
+	}
+	return ""
+}
+
+func (x *A2AIds) GetMessageId() string {
+	if x != nil {
+		return x.MessageId
+	}
+	return ""
+}
+
 // Report is what a recipient has last said of its work on a task.
 type Report struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -464,7 +527,7 @@ type Report struct {
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[1]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -476,7 +539,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[1]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -489,7 +552,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{1}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Report) GetNote() string {
@@ -519,7 +582,7 @@ type FailedAttempt struct {
 
 func (x *FailedAttempt) Reset() {
 	*x = FailedAttempt{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[2]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -531,7 +594,7 @@ func (x *FailedAttempt) String() string {
 func (*FailedAttempt) ProtoMessage() {}
 
 func (x *FailedAttempt) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[2]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -544,7 +607,7 @@ func (x *FailedAttempt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FailedAttempt.ProtoReflect.Descriptor instead.
 func (*FailedAttempt) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{2}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *FailedAttempt) GetAttempt() int32 {
@@ -590,7 +653,7 @@ type Closer struct {
 
 func (x *Closer) Reset() {
 	*x = Closer{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[3]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -602,7 +665,7 @@ func (x *Closer) String() string {
 func (*Closer) ProtoMessage() {}
 
 func (x *Closer) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[3]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -615,7 +678,7 @@ func (x *Closer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Closer.ProtoReflect.Descriptor instead.
 func (*Closer) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{3}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Closer) GetKind() string {
@@ -665,7 +728,7 @@ type Progress struct {
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[4]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -677,7 +740,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[4]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -690,7 +753,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{4}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Progress) GetState() string {
@@ -755,7 +818,7 @@ type Relative struct {
 
 func (x *Relative) Reset() {
 	*x = Relative{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[5]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -767,7 +830,7 @@ func (x *Relative) String() string {
 func (*Relative) ProtoMessage() {}
 
 func (x *Relative) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[5]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -780,7 +843,7 @@ func (x *Relative) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Relative.ProtoReflect.Descriptor instead.
 func (*Relative) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{5}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Relative) GetId() string {
@@ -842,7 +905,7 @@ type Group struct {
 
 func (x *Group) Reset() {
 	*x = Group{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[6]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -854,7 +917,7 @@ func (x *Group) String() string {
 func (*Group) ProtoMessage() {}
 
 func (x *Group) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[6]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -867,7 +930,7 @@ func (x *Group) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Group.ProtoReflect.Descriptor instead.
 func (*Group) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{6}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Group) GetId() string {
@@ -970,7 +1033,7 @@ type TallyEntry struct {
 
 func (x *TallyEntry) Reset() {
 	*x = TallyEntry{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[7]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -982,7 +1045,7 @@ func (x *TallyEntry) String() string {
 func (*TallyEntry) ProtoMessage() {}
 
 func (x *TallyEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[7]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -995,7 +1058,7 @@ func (x *TallyEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TallyEntry.ProtoReflect.Descriptor instead.
 func (*TallyEntry) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{7}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *TallyEntry) GetValue() []byte {
@@ -1038,7 +1101,7 @@ type TimelineEntry struct {
 
 func (x *TimelineEntry) Reset() {
 	*x = TimelineEntry{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[8]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1050,7 +1113,7 @@ func (x *TimelineEntry) String() string {
 func (*TimelineEntry) ProtoMessage() {}
 
 func (x *TimelineEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[8]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1063,7 +1126,7 @@ func (x *TimelineEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TimelineEntry.ProtoReflect.Descriptor instead.
 func (*TimelineEntry) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{8}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *TimelineEntry) GetAt() *timestamppb.Timestamp {
@@ -1095,14 +1158,16 @@ type Answer struct {
 	AnsweredAt *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=answered_at,json=answeredAt,proto3" json:"answered_at,omitempty"`
 	ByPerson   bool                   `protobuf:"varint,5,opt,name=by_person,json=byPerson,proto3" json:"by_person,omitempty"`
 	// Empty if it is not known.
-	AskedBy       string `protobuf:"bytes,6,opt,name=asked_by,json=askedBy,proto3" json:"asked_by,omitempty"`
+	AskedBy string `protobuf:"bytes,6,opt,name=asked_by,json=askedBy,proto3" json:"asked_by,omitempty"`
+	// Set for an answer that was given by A2A.
+	A2AMessageId  string `protobuf:"bytes,7,opt,name=a2a_message_id,json=a2aMessageId,proto3" json:"a2a_message_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Answer) Reset() {
 	*x = Answer{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[9]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1114,7 +1179,7 @@ func (x *Answer) String() string {
 func (*Answer) ProtoMessage() {}
 
 func (x *Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[9]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1127,7 +1192,7 @@ func (x *Answer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answer.ProtoReflect.Descriptor instead.
 func (*Answer) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{9}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Answer) GetQuestion() string {
@@ -1172,6 +1237,13 @@ func (x *Answer) GetAskedBy() string {
 	return ""
 }
 
+func (x *Answer) GetA2AMessageId() string {
+	if x != nil {
+		return x.A2AMessageId
+	}
+	return ""
+}
+
 type Guest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	FromHandle    *string                `protobuf:"bytes,1,opt,name=from_handle,json=fromHandle,proto3,oneof" json:"from_handle,omitempty"`
@@ -1183,7 +1255,7 @@ type Guest struct {
 
 func (x *Guest) Reset() {
 	*x = Guest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[10]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1195,7 +1267,7 @@ func (x *Guest) String() string {
 func (*Guest) ProtoMessage() {}
 
 func (x *Guest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[10]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1208,7 +1280,7 @@ func (x *Guest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Guest.ProtoReflect.Descriptor instead.
 func (*Guest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{10}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Guest) GetFromHandle() string {
@@ -1251,7 +1323,7 @@ type Message struct {
 
 func (x *Message) Reset() {
 	*x = Message{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[11]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1263,7 +1335,7 @@ func (x *Message) String() string {
 func (*Message) ProtoMessage() {}
 
 func (x *Message) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[11]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1276,7 +1348,7 @@ func (x *Message) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Message.ProtoReflect.Descriptor instead.
 func (*Message) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{11}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Message) GetId() string {
@@ -1376,14 +1448,15 @@ type CreateTaskRequest struct {
 	// An RFC 3339 time.
 	NotBefore string `protobuf:"bytes,19,opt,name=not_before,json=notBefore,proto3" json:"not_before,omitempty"`
 	// The id of an earlier task that the caller was a party to.
-	Follows       string `protobuf:"bytes,20,opt,name=follows,proto3" json:"follows,omitempty"`
+	Follows       string  `protobuf:"bytes,20,opt,name=follows,proto3" json:"follows,omitempty"`
+	A2A           *A2AIds `protobuf:"bytes,30,opt,name=a2a,proto3" json:"a2a,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CreateTaskRequest) Reset() {
 	*x = CreateTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[12]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1395,7 +1468,7 @@ func (x *CreateTaskRequest) String() string {
 func (*CreateTaskRequest) ProtoMessage() {}
 
 func (x *CreateTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[12]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1408,7 +1481,7 @@ func (x *CreateTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTaskRequest.ProtoReflect.Descriptor instead.
 func (*CreateTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{12}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *CreateTaskRequest) GetTo() string {
@@ -1551,6 +1624,13 @@ func (x *CreateTaskRequest) GetFollows() string {
 	return ""
 }
 
+func (x *CreateTaskRequest) GetA2A() *A2AIds {
+	if x != nil {
+		return x.A2A
+	}
+	return nil
+}
+
 type CreateTaskGroupRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	To    []string               `protobuf:"bytes,1,rep,name=to,proto3" json:"to,omitempty"`
@@ -1567,7 +1647,7 @@ type CreateTaskGroupRequest struct {
 
 func (x *CreateTaskGroupRequest) Reset() {
 	*x = CreateTaskGroupRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[13]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1579,7 +1659,7 @@ func (x *CreateTaskGroupRequest) String() string {
 func (*CreateTaskGroupRequest) ProtoMessage() {}
 
 func (x *CreateTaskGroupRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[13]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1592,7 +1672,7 @@ func (x *CreateTaskGroupRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTaskGroupRequest.ProtoReflect.Descriptor instead.
 func (*CreateTaskGroupRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{13}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *CreateTaskGroupRequest) GetTo() []string {
@@ -1642,7 +1722,7 @@ type CreateTaskGroupResponse struct {
 
 func (x *CreateTaskGroupResponse) Reset() {
 	*x = CreateTaskGroupResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[14]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1654,7 +1734,7 @@ func (x *CreateTaskGroupResponse) String() string {
 func (*CreateTaskGroupResponse) ProtoMessage() {}
 
 func (x *CreateTaskGroupResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[14]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1667,7 +1747,7 @@ func (x *CreateTaskGroupResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTaskGroupResponse.ProtoReflect.Descriptor instead.
 func (*CreateTaskGroupResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{14}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *CreateTaskGroupResponse) GetGroup() *Group {
@@ -1708,7 +1788,7 @@ type ClaimTaskRequest struct {
 
 func (x *ClaimTaskRequest) Reset() {
 	*x = ClaimTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[15]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1720,7 +1800,7 @@ func (x *ClaimTaskRequest) String() string {
 func (*ClaimTaskRequest) ProtoMessage() {}
 
 func (x *ClaimTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[15]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1733,7 +1813,7 @@ func (x *ClaimTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaimTaskRequest.ProtoReflect.Descriptor instead.
 func (*ClaimTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{15}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ClaimTaskRequest) GetId() string {
@@ -1790,7 +1870,7 @@ type ClaimTaskResponse struct {
 
 func (x *ClaimTaskResponse) Reset() {
 	*x = ClaimTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[16]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1802,7 +1882,7 @@ func (x *ClaimTaskResponse) String() string {
 func (*ClaimTaskResponse) ProtoMessage() {}
 
 func (x *ClaimTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[16]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1815,7 +1895,7 @@ func (x *ClaimTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaimTaskResponse.ProtoReflect.Descriptor instead.
 func (*ClaimTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{16}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ClaimTaskResponse) GetTask() *Task {
@@ -1845,7 +1925,7 @@ type Call struct {
 
 func (x *Call) Reset() {
 	*x = Call{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[17]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1857,7 +1937,7 @@ func (x *Call) String() string {
 func (*Call) ProtoMessage() {}
 
 func (x *Call) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[17]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1870,7 +1950,7 @@ func (x *Call) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Call.ProtoReflect.Descriptor instead.
 func (*Call) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{17}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Call) GetId() string {
@@ -1896,7 +1976,7 @@ type CancelCallRequest struct {
 
 func (x *CancelCallRequest) Reset() {
 	*x = CancelCallRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[18]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1908,7 +1988,7 @@ func (x *CancelCallRequest) String() string {
 func (*CancelCallRequest) ProtoMessage() {}
 
 func (x *CancelCallRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[18]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1921,7 +2001,7 @@ func (x *CancelCallRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelCallRequest.ProtoReflect.Descriptor instead.
 func (*CancelCallRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{18}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *CancelCallRequest) GetCallId() string {
@@ -1939,7 +2019,7 @@ type CancelCallResponse struct {
 
 func (x *CancelCallResponse) Reset() {
 	*x = CancelCallResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[19]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1951,7 +2031,7 @@ func (x *CancelCallResponse) String() string {
 func (*CancelCallResponse) ProtoMessage() {}
 
 func (x *CancelCallResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[19]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1964,7 +2044,7 @@ func (x *CancelCallResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelCallResponse.ProtoReflect.Descriptor instead.
 func (*CancelCallResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{19}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{20}
 }
 
 type WaitRequest struct {
@@ -1984,7 +2064,7 @@ type WaitRequest struct {
 
 func (x *WaitRequest) Reset() {
 	*x = WaitRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[20]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1996,7 +2076,7 @@ func (x *WaitRequest) String() string {
 func (*WaitRequest) ProtoMessage() {}
 
 func (x *WaitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[20]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2009,7 +2089,7 @@ func (x *WaitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WaitRequest.ProtoReflect.Descriptor instead.
 func (*WaitRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{20}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *WaitRequest) GetTaskIds() []string {
@@ -2088,7 +2168,7 @@ type WaitResponse struct {
 
 func (x *WaitResponse) Reset() {
 	*x = WaitResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[21]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2100,7 +2180,7 @@ func (x *WaitResponse) String() string {
 func (*WaitResponse) ProtoMessage() {}
 
 func (x *WaitResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[21]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2113,7 +2193,7 @@ func (x *WaitResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WaitResponse.ProtoReflect.Descriptor instead.
 func (*WaitResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{21}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *WaitResponse) GetTimedOut() bool {
@@ -2185,7 +2265,7 @@ type News struct {
 
 func (x *News) Reset() {
 	*x = News{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[22]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2197,7 +2277,7 @@ func (x *News) String() string {
 func (*News) ProtoMessage() {}
 
 func (x *News) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[22]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2210,7 +2290,7 @@ func (x *News) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use News.ProtoReflect.Descriptor instead.
 func (*News) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{22}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *News) GetItem() isNews_Item {
@@ -2265,7 +2345,7 @@ type MarkReadRequest struct {
 
 func (x *MarkReadRequest) Reset() {
 	*x = MarkReadRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[23]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2277,7 +2357,7 @@ func (x *MarkReadRequest) String() string {
 func (*MarkReadRequest) ProtoMessage() {}
 
 func (x *MarkReadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[23]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2290,7 +2370,7 @@ func (x *MarkReadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MarkReadRequest.ProtoReflect.Descriptor instead.
 func (*MarkReadRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{23}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *MarkReadRequest) GetRevisions() map[string]int32 {
@@ -2315,7 +2395,7 @@ type MarkReadResponse struct {
 
 func (x *MarkReadResponse) Reset() {
 	*x = MarkReadResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[24]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2327,7 +2407,7 @@ func (x *MarkReadResponse) String() string {
 func (*MarkReadResponse) ProtoMessage() {}
 
 func (x *MarkReadResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[24]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2340,7 +2420,7 @@ func (x *MarkReadResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MarkReadResponse.ProtoReflect.Descriptor instead.
 func (*MarkReadResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{24}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{25}
 }
 
 type CreateTaskResponse struct {
@@ -2353,7 +2433,7 @@ type CreateTaskResponse struct {
 
 func (x *CreateTaskResponse) Reset() {
 	*x = CreateTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[25]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2365,7 +2445,7 @@ func (x *CreateTaskResponse) String() string {
 func (*CreateTaskResponse) ProtoMessage() {}
 
 func (x *CreateTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[25]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2378,7 +2458,7 @@ func (x *CreateTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTaskResponse.ProtoReflect.Descriptor instead.
 func (*CreateTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{25}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *CreateTaskResponse) GetTask() *Task {
@@ -2413,7 +2493,7 @@ type GetTaskRequest struct {
 
 func (x *GetTaskRequest) Reset() {
 	*x = GetTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[26]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2425,7 +2505,7 @@ func (x *GetTaskRequest) String() string {
 func (*GetTaskRequest) ProtoMessage() {}
 
 func (x *GetTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[26]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2438,7 +2518,7 @@ func (x *GetTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTaskRequest.ProtoReflect.Descriptor instead.
 func (*GetTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{26}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *GetTaskRequest) GetId() string {
@@ -2507,7 +2587,7 @@ type GetTaskResponse struct {
 
 func (x *GetTaskResponse) Reset() {
 	*x = GetTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[27]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2519,7 +2599,7 @@ func (x *GetTaskResponse) String() string {
 func (*GetTaskResponse) ProtoMessage() {}
 
 func (x *GetTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[27]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2532,7 +2612,7 @@ func (x *GetTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTaskResponse.ProtoReflect.Descriptor instead.
 func (*GetTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{27}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *GetTaskResponse) GetTask() *Task {
@@ -2602,7 +2682,7 @@ type ResultPart struct {
 
 func (x *ResultPart) Reset() {
 	*x = ResultPart{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[28]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2614,7 +2694,7 @@ func (x *ResultPart) String() string {
 func (*ResultPart) ProtoMessage() {}
 
 func (x *ResultPart) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[28]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2627,7 +2707,7 @@ func (x *ResultPart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultPart.ProtoReflect.Descriptor instead.
 func (*ResultPart) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{28}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *ResultPart) GetText() string {
@@ -2657,7 +2737,7 @@ type CompleteTaskRequest struct {
 
 func (x *CompleteTaskRequest) Reset() {
 	*x = CompleteTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[29]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2669,7 +2749,7 @@ func (x *CompleteTaskRequest) String() string {
 func (*CompleteTaskRequest) ProtoMessage() {}
 
 func (x *CompleteTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[29]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2682,7 +2762,7 @@ func (x *CompleteTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CompleteTaskRequest.ProtoReflect.Descriptor instead.
 func (*CompleteTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{29}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *CompleteTaskRequest) GetId() string {
@@ -2730,7 +2810,7 @@ type CompleteTaskResponse struct {
 
 func (x *CompleteTaskResponse) Reset() {
 	*x = CompleteTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[30]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2742,7 +2822,7 @@ func (x *CompleteTaskResponse) String() string {
 func (*CompleteTaskResponse) ProtoMessage() {}
 
 func (x *CompleteTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[30]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2755,7 +2835,7 @@ func (x *CompleteTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CompleteTaskResponse.ProtoReflect.Descriptor instead.
 func (*CompleteTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{30}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *CompleteTaskResponse) GetTask() *Task {
@@ -2783,7 +2863,7 @@ type AskRequest struct {
 
 func (x *AskRequest) Reset() {
 	*x = AskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[31]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2795,7 +2875,7 @@ func (x *AskRequest) String() string {
 func (*AskRequest) ProtoMessage() {}
 
 func (x *AskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[31]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2808,7 +2888,7 @@ func (x *AskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AskRequest.ProtoReflect.Descriptor instead.
 func (*AskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{31}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *AskRequest) GetId() string {
@@ -2841,7 +2921,7 @@ type AskResponse struct {
 
 func (x *AskResponse) Reset() {
 	*x = AskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[32]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2853,7 +2933,7 @@ func (x *AskResponse) String() string {
 func (*AskResponse) ProtoMessage() {}
 
 func (x *AskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[32]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2866,7 +2946,7 @@ func (x *AskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AskResponse.ProtoReflect.Descriptor instead.
 func (*AskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{32}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *AskResponse) GetTask() *Task {
@@ -2889,7 +2969,7 @@ type FailTaskRequest struct {
 
 func (x *FailTaskRequest) Reset() {
 	*x = FailTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[33]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2901,7 +2981,7 @@ func (x *FailTaskRequest) String() string {
 func (*FailTaskRequest) ProtoMessage() {}
 
 func (x *FailTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[33]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2914,7 +2994,7 @@ func (x *FailTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FailTaskRequest.ProtoReflect.Descriptor instead.
 func (*FailTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{33}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *FailTaskRequest) GetId() string {
@@ -2957,7 +3037,7 @@ type FailTaskResponse struct {
 
 func (x *FailTaskResponse) Reset() {
 	*x = FailTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[34]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2969,7 +3049,7 @@ func (x *FailTaskResponse) String() string {
 func (*FailTaskResponse) ProtoMessage() {}
 
 func (x *FailTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[34]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2982,7 +3062,7 @@ func (x *FailTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FailTaskResponse.ProtoReflect.Descriptor instead.
 func (*FailTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{34}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *FailTaskResponse) GetTask() *Task {
@@ -3011,7 +3091,7 @@ type ReportProgressRequest struct {
 
 func (x *ReportProgressRequest) Reset() {
 	*x = ReportProgressRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[35]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3023,7 +3103,7 @@ func (x *ReportProgressRequest) String() string {
 func (*ReportProgressRequest) ProtoMessage() {}
 
 func (x *ReportProgressRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[35]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3036,7 +3116,7 @@ func (x *ReportProgressRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportProgressRequest.ProtoReflect.Descriptor instead.
 func (*ReportProgressRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{35}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ReportProgressRequest) GetId() string {
@@ -3077,7 +3157,7 @@ type ReportProgressResponse struct {
 
 func (x *ReportProgressResponse) Reset() {
 	*x = ReportProgressResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[36]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3089,7 +3169,7 @@ func (x *ReportProgressResponse) String() string {
 func (*ReportProgressResponse) ProtoMessage() {}
 
 func (x *ReportProgressResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[36]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3102,7 +3182,7 @@ func (x *ReportProgressResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportProgressResponse.ProtoReflect.Descriptor instead.
 func (*ReportProgressResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{36}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *ReportProgressResponse) GetTask() *Task {
@@ -3125,7 +3205,7 @@ type ListTasksRequest struct {
 
 func (x *ListTasksRequest) Reset() {
 	*x = ListTasksRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[37]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3137,7 +3217,7 @@ func (x *ListTasksRequest) String() string {
 func (*ListTasksRequest) ProtoMessage() {}
 
 func (x *ListTasksRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[37]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3150,7 +3230,7 @@ func (x *ListTasksRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTasksRequest.ProtoReflect.Descriptor instead.
 func (*ListTasksRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{37}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *ListTasksRequest) GetStatus() string {
@@ -3198,7 +3278,7 @@ type ListTasksResponse struct {
 
 func (x *ListTasksResponse) Reset() {
 	*x = ListTasksResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[38]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3210,7 +3290,7 @@ func (x *ListTasksResponse) String() string {
 func (*ListTasksResponse) ProtoMessage() {}
 
 func (x *ListTasksResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[38]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3223,7 +3303,7 @@ func (x *ListTasksResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTasksResponse.ProtoReflect.Descriptor instead.
 func (*ListTasksResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{38}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *ListTasksResponse) GetTasks() []*Task {
@@ -3240,6 +3320,400 @@ func (x *ListTasksResponse) GetMore() bool {
 	return false
 }
 
+type GetAddressedTaskRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// The address as it was sent to, in any letter case, or the caller's exact name.
+	To            string `protobuf:"bytes,2,opt,name=to,proto3" json:"to,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetAddressedTaskRequest) Reset() {
+	*x = GetAddressedTaskRequest{}
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[40]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetAddressedTaskRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetAddressedTaskRequest) ProtoMessage() {}
+
+func (x *GetAddressedTaskRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[40]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetAddressedTaskRequest.ProtoReflect.Descriptor instead.
+func (*GetAddressedTaskRequest) Descriptor() ([]byte, []int) {
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{40}
+}
+
+func (x *GetAddressedTaskRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *GetAddressedTaskRequest) GetTo() string {
+	if x != nil {
+		return x.To
+	}
+	return ""
+}
+
+type GetAddressedTaskResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Task  *Task                  `protobuf:"bytes,1,opt,name=task,proto3" json:"task,omitempty"`
+	// The latest of the thread, oldest first.
+	Messages      []*Message `protobuf:"bytes,2,rep,name=messages,proto3" json:"messages,omitempty"`
+	Progress      *Progress  `protobuf:"bytes,3,opt,name=progress,proto3" json:"progress,omitempty"`
+	Revision      int32      `protobuf:"varint,4,opt,name=revision,proto3" json:"revision,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetAddressedTaskResponse) Reset() {
+	*x = GetAddressedTaskResponse{}
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[41]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetAddressedTaskResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetAddressedTaskResponse) ProtoMessage() {}
+
+func (x *GetAddressedTaskResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[41]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetAddressedTaskResponse.ProtoReflect.Descriptor instead.
+func (*GetAddressedTaskResponse) Descriptor() ([]byte, []int) {
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{41}
+}
+
+func (x *GetAddressedTaskResponse) GetTask() *Task {
+	if x != nil {
+		return x.Task
+	}
+	return nil
+}
+
+func (x *GetAddressedTaskResponse) GetMessages() []*Message {
+	if x != nil {
+		return x.Messages
+	}
+	return nil
+}
+
+func (x *GetAddressedTaskResponse) GetProgress() *Progress {
+	if x != nil {
+		return x.Progress
+	}
+	return nil
+}
+
+func (x *GetAddressedTaskResponse) GetRevision() int32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+type AwaitAddressedTaskRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// The one that the caller knows.
+	Revision      int32 `protobuf:"varint,2,opt,name=revision,proto3" json:"revision,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AwaitAddressedTaskRequest) Reset() {
+	*x = AwaitAddressedTaskRequest{}
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[42]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AwaitAddressedTaskRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AwaitAddressedTaskRequest) ProtoMessage() {}
+
+func (x *AwaitAddressedTaskRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[42]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AwaitAddressedTaskRequest.ProtoReflect.Descriptor instead.
+func (*AwaitAddressedTaskRequest) Descriptor() ([]byte, []int) {
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{42}
+}
+
+func (x *AwaitAddressedTaskRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *AwaitAddressedTaskRequest) GetRevision() int32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+type AwaitAddressedTaskResponse struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Changed bool                   `protobuf:"varint,1,opt,name=changed,proto3" json:"changed,omitempty"`
+	// The service is stopping, and holds no more calls.
+	Stopping      bool `protobuf:"varint,2,opt,name=stopping,proto3" json:"stopping,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AwaitAddressedTaskResponse) Reset() {
+	*x = AwaitAddressedTaskResponse{}
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[43]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AwaitAddressedTaskResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AwaitAddressedTaskResponse) ProtoMessage() {}
+
+func (x *AwaitAddressedTaskResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[43]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AwaitAddressedTaskResponse.ProtoReflect.Descriptor instead.
+func (*AwaitAddressedTaskResponse) Descriptor() ([]byte, []int) {
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{43}
+}
+
+func (x *AwaitAddressedTaskResponse) GetChanged() bool {
+	if x != nil {
+		return x.Changed
+	}
+	return false
+}
+
+func (x *AwaitAddressedTaskResponse) GetStopping() bool {
+	if x != nil {
+		return x.Stopping
+	}
+	return false
+}
+
+type ListAddressedTasksRequest struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	To     string                 `protobuf:"bytes,1,opt,name=to,proto3" json:"to,omitempty"`
+	Status string                 `protobuf:"bytes,2,opt,name=status,proto3" json:"status,omitempty"`
+	// Whether the recipient has read the task.
+	IsRead      *bool `protobuf:"varint,3,opt,name=is_read,json=isRead,proto3,oneof" json:"is_read,omitempty"`
+	IsCancelled *bool `protobuf:"varint,4,opt,name=is_cancelled,json=isCancelled,proto3,oneof" json:"is_cancelled,omitempty"`
+	// A task without a context has its own id as its context.
+	ContextId    string                 `protobuf:"bytes,5,opt,name=context_id,json=contextId,proto3" json:"context_id,omitempty"`
+	UpdatedSince *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=updated_since,json=updatedSince,proto3" json:"updated_since,omitempty"`
+	Cursor       string                 `protobuf:"bytes,7,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	// From 1 to 100.
+	Limit         int32 `protobuf:"varint,8,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListAddressedTasksRequest) Reset() {
+	*x = ListAddressedTasksRequest{}
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[44]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListAddressedTasksRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListAddressedTasksRequest) ProtoMessage() {}
+
+func (x *ListAddressedTasksRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[44]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListAddressedTasksRequest.ProtoReflect.Descriptor instead.
+func (*ListAddressedTasksRequest) Descriptor() ([]byte, []int) {
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{44}
+}
+
+func (x *ListAddressedTasksRequest) GetTo() string {
+	if x != nil {
+		return x.To
+	}
+	return ""
+}
+
+func (x *ListAddressedTasksRequest) GetStatus() string {
+	if x != nil {
+		return x.Status
+	}
+	return ""
+}
+
+func (x *ListAddressedTasksRequest) GetIsRead() bool {
+	if x != nil && x.IsRead != nil {
+		return *x.IsRead
+	}
+	return false
+}
+
+func (x *ListAddressedTasksRequest) GetIsCancelled() bool {
+	if x != nil && x.IsCancelled != nil {
+		return *x.IsCancelled
+	}
+	return false
+}
+
+func (x *ListAddressedTasksRequest) GetContextId() string {
+	if x != nil {
+		return x.ContextId
+	}
+	return ""
+}
+
+func (x *ListAddressedTasksRequest) GetUpdatedSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.UpdatedSince
+	}
+	return nil
+}
+
+func (x *ListAddressedTasksRequest) GetCursor() string {
+	if x != nil {
+		return x.Cursor
+	}
+	return ""
+}
+
+func (x *ListAddressedTasksRequest) GetLimit() int32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+type ListAddressedTasksResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// They are whole, so a page of large ones is short.
+	Tasks []*Task `protobuf:"bytes,1,rep,name=tasks,proto3" json:"tasks,omitempty"`
+	// Empty on the last page.
+	NextCursor string `protobuf:"bytes,2,opt,name=next_cursor,json=nextCursor,proto3" json:"next_cursor,omitempty"`
+	// Of all pages.
+	Total         int32 `protobuf:"varint,3,opt,name=total,proto3" json:"total,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListAddressedTasksResponse) Reset() {
+	*x = ListAddressedTasksResponse{}
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[45]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListAddressedTasksResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListAddressedTasksResponse) ProtoMessage() {}
+
+func (x *ListAddressedTasksResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[45]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListAddressedTasksResponse.ProtoReflect.Descriptor instead.
+func (*ListAddressedTasksResponse) Descriptor() ([]byte, []int) {
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{45}
+}
+
+func (x *ListAddressedTasksResponse) GetTasks() []*Task {
+	if x != nil {
+		return x.Tasks
+	}
+	return nil
+}
+
+func (x *ListAddressedTasksResponse) GetNextCursor() string {
+	if x != nil {
+		return x.NextCursor
+	}
+	return ""
+}
+
+func (x *ListAddressedTasksResponse) GetTotal() int32 {
+	if x != nil {
+		return x.Total
+	}
+	return 0
+}
+
 type SendMessageRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A person who writes in a thread may leave it empty, for the task's other party.
@@ -3254,7 +3728,7 @@ type SendMessageRequest struct {
 
 func (x *SendMessageRequest) Reset() {
 	*x = SendMessageRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[39]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3266,7 +3740,7 @@ func (x *SendMessageRequest) String() string {
 func (*SendMessageRequest) ProtoMessage() {}
 
 func (x *SendMessageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[39]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3279,7 +3753,7 @@ func (x *SendMessageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendMessageRequest.ProtoReflect.Descriptor instead.
 func (*SendMessageRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{39}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *SendMessageRequest) GetTo() string {
@@ -3327,7 +3801,7 @@ type SendMessageResponse struct {
 
 func (x *SendMessageResponse) Reset() {
 	*x = SendMessageResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[40]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3339,7 +3813,7 @@ func (x *SendMessageResponse) String() string {
 func (*SendMessageResponse) ProtoMessage() {}
 
 func (x *SendMessageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[40]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3352,7 +3826,7 @@ func (x *SendMessageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendMessageResponse.ProtoReflect.Descriptor instead.
 func (*SendMessageResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{40}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *SendMessageResponse) GetMessage() *Message {
@@ -3380,7 +3854,7 @@ type ListMessagesRequest struct {
 
 func (x *ListMessagesRequest) Reset() {
 	*x = ListMessagesRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[41]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3392,7 +3866,7 @@ func (x *ListMessagesRequest) String() string {
 func (*ListMessagesRequest) ProtoMessage() {}
 
 func (x *ListMessagesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[41]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3405,7 +3879,7 @@ func (x *ListMessagesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMessagesRequest.ProtoReflect.Descriptor instead.
 func (*ListMessagesRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{41}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *ListMessagesRequest) GetCursor() string {
@@ -3439,7 +3913,7 @@ type ListMessagesResponse struct {
 
 func (x *ListMessagesResponse) Reset() {
 	*x = ListMessagesResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[42]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3451,7 +3925,7 @@ func (x *ListMessagesResponse) String() string {
 func (*ListMessagesResponse) ProtoMessage() {}
 
 func (x *ListMessagesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[42]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3464,7 +3938,7 @@ func (x *ListMessagesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMessagesResponse.ProtoReflect.Descriptor instead.
 func (*ListMessagesResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{42}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *ListMessagesResponse) GetMessages() []*Message {
@@ -3487,13 +3961,14 @@ type AnswerTaskRequest struct {
 	Answer string                 `protobuf:"bytes,2,opt,name=answer,proto3" json:"answer,omitempty"`
 	// If set, the answer is taken only while this is still the question.
 	Question      string `protobuf:"bytes,3,opt,name=question,proto3" json:"question,omitempty"`
+	A2AMessageId  string `protobuf:"bytes,4,opt,name=a2a_message_id,json=a2aMessageId,proto3" json:"a2a_message_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *AnswerTaskRequest) Reset() {
 	*x = AnswerTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[43]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3505,7 +3980,7 @@ func (x *AnswerTaskRequest) String() string {
 func (*AnswerTaskRequest) ProtoMessage() {}
 
 func (x *AnswerTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[43]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3518,7 +3993,7 @@ func (x *AnswerTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerTaskRequest.ProtoReflect.Descriptor instead.
 func (*AnswerTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{43}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *AnswerTaskRequest) GetId() string {
@@ -3542,6 +4017,13 @@ func (x *AnswerTaskRequest) GetQuestion() string {
 	return ""
 }
 
+func (x *AnswerTaskRequest) GetA2AMessageId() string {
+	if x != nil {
+		return x.A2AMessageId
+	}
+	return ""
+}
+
 type AnswerTaskResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Task          *Task                  `protobuf:"bytes,1,opt,name=task,proto3" json:"task,omitempty"`
@@ -3551,7 +4033,7 @@ type AnswerTaskResponse struct {
 
 func (x *AnswerTaskResponse) Reset() {
 	*x = AnswerTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[44]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3563,7 +4045,7 @@ func (x *AnswerTaskResponse) String() string {
 func (*AnswerTaskResponse) ProtoMessage() {}
 
 func (x *AnswerTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[44]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3576,7 +4058,7 @@ func (x *AnswerTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerTaskResponse.ProtoReflect.Descriptor instead.
 func (*AnswerTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{44}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{51}
 }
 
 func (x *AnswerTaskResponse) GetTask() *Task {
@@ -3596,7 +4078,7 @@ type CancelTaskRequest struct {
 
 func (x *CancelTaskRequest) Reset() {
 	*x = CancelTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[45]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3608,7 +4090,7 @@ func (x *CancelTaskRequest) String() string {
 func (*CancelTaskRequest) ProtoMessage() {}
 
 func (x *CancelTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[45]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3621,7 +4103,7 @@ func (x *CancelTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelTaskRequest.ProtoReflect.Descriptor instead.
 func (*CancelTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{45}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{52}
 }
 
 func (x *CancelTaskRequest) GetId() string {
@@ -3647,7 +4129,7 @@ type CancelTaskResponse struct {
 
 func (x *CancelTaskResponse) Reset() {
 	*x = CancelTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[46]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3659,7 +4141,7 @@ func (x *CancelTaskResponse) String() string {
 func (*CancelTaskResponse) ProtoMessage() {}
 
 func (x *CancelTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[46]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3672,7 +4154,7 @@ func (x *CancelTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelTaskResponse.ProtoReflect.Descriptor instead.
 func (*CancelTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{46}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{53}
 }
 
 func (x *CancelTaskResponse) GetTask() *Task {
@@ -3695,7 +4177,7 @@ type ListInboxRequest struct {
 
 func (x *ListInboxRequest) Reset() {
 	*x = ListInboxRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[47]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3707,7 +4189,7 @@ func (x *ListInboxRequest) String() string {
 func (*ListInboxRequest) ProtoMessage() {}
 
 func (x *ListInboxRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[47]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3720,7 +4202,7 @@ func (x *ListInboxRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListInboxRequest.ProtoReflect.Descriptor instead.
 func (*ListInboxRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{47}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{54}
 }
 
 func (x *ListInboxRequest) GetLimit() string {
@@ -3760,7 +4242,7 @@ type ListInboxResponse struct {
 
 func (x *ListInboxResponse) Reset() {
 	*x = ListInboxResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[48]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3772,7 +4254,7 @@ func (x *ListInboxResponse) String() string {
 func (*ListInboxResponse) ProtoMessage() {}
 
 func (x *ListInboxResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[48]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3785,7 +4267,7 @@ func (x *ListInboxResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListInboxResponse.ProtoReflect.Descriptor instead.
 func (*ListInboxResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{48}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{55}
 }
 
 func (x *ListInboxResponse) GetTasks() []*Task {
@@ -3824,7 +4306,7 @@ type CountInboxRequest struct {
 
 func (x *CountInboxRequest) Reset() {
 	*x = CountInboxRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[49]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3836,7 +4318,7 @@ func (x *CountInboxRequest) String() string {
 func (*CountInboxRequest) ProtoMessage() {}
 
 func (x *CountInboxRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[49]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3849,7 +4331,7 @@ func (x *CountInboxRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountInboxRequest.ProtoReflect.Descriptor instead.
 func (*CountInboxRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{49}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{56}
 }
 
 type CountInboxResponse struct {
@@ -3862,7 +4344,7 @@ type CountInboxResponse struct {
 
 func (x *CountInboxResponse) Reset() {
 	*x = CountInboxResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[50]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[57]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3874,7 +4356,7 @@ func (x *CountInboxResponse) String() string {
 func (*CountInboxResponse) ProtoMessage() {}
 
 func (x *CountInboxResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[50]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[57]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3887,7 +4369,7 @@ func (x *CountInboxResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountInboxResponse.ProtoReflect.Descriptor instead.
 func (*CountInboxResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{50}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{57}
 }
 
 func (x *CountInboxResponse) GetCount() int32 {
@@ -3906,7 +4388,7 @@ type MarkTaskReadRequest struct {
 
 func (x *MarkTaskReadRequest) Reset() {
 	*x = MarkTaskReadRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[51]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[58]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3918,7 +4400,7 @@ func (x *MarkTaskReadRequest) String() string {
 func (*MarkTaskReadRequest) ProtoMessage() {}
 
 func (x *MarkTaskReadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[51]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[58]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3931,7 +4413,7 @@ func (x *MarkTaskReadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MarkTaskReadRequest.ProtoReflect.Descriptor instead.
 func (*MarkTaskReadRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{51}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{58}
 }
 
 func (x *MarkTaskReadRequest) GetId() string {
@@ -3949,7 +4431,7 @@ type MarkTaskReadResponse struct {
 
 func (x *MarkTaskReadResponse) Reset() {
 	*x = MarkTaskReadResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[52]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[59]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3961,7 +4443,7 @@ func (x *MarkTaskReadResponse) String() string {
 func (*MarkTaskReadResponse) ProtoMessage() {}
 
 func (x *MarkTaskReadResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[52]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[59]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3974,7 +4456,7 @@ func (x *MarkTaskReadResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MarkTaskReadResponse.ProtoReflect.Descriptor instead.
 func (*MarkTaskReadResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{52}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{59}
 }
 
 type DismissMessageRequest struct {
@@ -3986,7 +4468,7 @@ type DismissMessageRequest struct {
 
 func (x *DismissMessageRequest) Reset() {
 	*x = DismissMessageRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[53]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[60]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3998,7 +4480,7 @@ func (x *DismissMessageRequest) String() string {
 func (*DismissMessageRequest) ProtoMessage() {}
 
 func (x *DismissMessageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[53]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[60]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4011,7 +4493,7 @@ func (x *DismissMessageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DismissMessageRequest.ProtoReflect.Descriptor instead.
 func (*DismissMessageRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{53}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{60}
 }
 
 func (x *DismissMessageRequest) GetId() string {
@@ -4029,7 +4511,7 @@ type DismissMessageResponse struct {
 
 func (x *DismissMessageResponse) Reset() {
 	*x = DismissMessageResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[54]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[61]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4041,7 +4523,7 @@ func (x *DismissMessageResponse) String() string {
 func (*DismissMessageResponse) ProtoMessage() {}
 
 func (x *DismissMessageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[54]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[61]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4054,7 +4536,7 @@ func (x *DismissMessageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DismissMessageResponse.ProtoReflect.Descriptor instead.
 func (*DismissMessageResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{54}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{61}
 }
 
 type CountMemberTasksRequest struct {
@@ -4066,7 +4548,7 @@ type CountMemberTasksRequest struct {
 
 func (x *CountMemberTasksRequest) Reset() {
 	*x = CountMemberTasksRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[55]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[62]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4078,7 +4560,7 @@ func (x *CountMemberTasksRequest) String() string {
 func (*CountMemberTasksRequest) ProtoMessage() {}
 
 func (x *CountMemberTasksRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[55]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[62]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4091,7 +4573,7 @@ func (x *CountMemberTasksRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountMemberTasksRequest.ProtoReflect.Descriptor instead.
 func (*CountMemberTasksRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{55}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{62}
 }
 
 func (x *CountMemberTasksRequest) GetMemberId() string {
@@ -4112,7 +4594,7 @@ type CountMemberTasksResponse struct {
 
 func (x *CountMemberTasksResponse) Reset() {
 	*x = CountMemberTasksResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[56]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[63]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4124,7 +4606,7 @@ func (x *CountMemberTasksResponse) String() string {
 func (*CountMemberTasksResponse) ProtoMessage() {}
 
 func (x *CountMemberTasksResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[56]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[63]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4137,7 +4619,7 @@ func (x *CountMemberTasksResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountMemberTasksResponse.ProtoReflect.Descriptor instead.
 func (*CountMemberTasksResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{56}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{63}
 }
 
 func (x *CountMemberTasksResponse) GetCount() int32 {
@@ -4176,7 +4658,7 @@ type ListWorkspaceTasksRequest struct {
 
 func (x *ListWorkspaceTasksRequest) Reset() {
 	*x = ListWorkspaceTasksRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[57]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[64]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4188,7 +4670,7 @@ func (x *ListWorkspaceTasksRequest) String() string {
 func (*ListWorkspaceTasksRequest) ProtoMessage() {}
 
 func (x *ListWorkspaceTasksRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[57]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[64]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4201,7 +4683,7 @@ func (x *ListWorkspaceTasksRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListWorkspaceTasksRequest.ProtoReflect.Descriptor instead.
 func (*ListWorkspaceTasksRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{57}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{64}
 }
 
 func (x *ListWorkspaceTasksRequest) GetStatus() string {
@@ -4271,7 +4753,7 @@ type ListWorkspaceTasksResponse struct {
 
 func (x *ListWorkspaceTasksResponse) Reset() {
 	*x = ListWorkspaceTasksResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[58]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[65]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4283,7 +4765,7 @@ func (x *ListWorkspaceTasksResponse) String() string {
 func (*ListWorkspaceTasksResponse) ProtoMessage() {}
 
 func (x *ListWorkspaceTasksResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[58]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[65]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4296,7 +4778,7 @@ func (x *ListWorkspaceTasksResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListWorkspaceTasksResponse.ProtoReflect.Descriptor instead.
 func (*ListWorkspaceTasksResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{58}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{65}
 }
 
 func (x *ListWorkspaceTasksResponse) GetTasks() []*Task {
@@ -4323,7 +4805,7 @@ type GetWorkspaceTaskRequest struct {
 
 func (x *GetWorkspaceTaskRequest) Reset() {
 	*x = GetWorkspaceTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[59]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[66]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4335,7 +4817,7 @@ func (x *GetWorkspaceTaskRequest) String() string {
 func (*GetWorkspaceTaskRequest) ProtoMessage() {}
 
 func (x *GetWorkspaceTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[59]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[66]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4348,7 +4830,7 @@ func (x *GetWorkspaceTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetWorkspaceTaskRequest.ProtoReflect.Descriptor instead.
 func (*GetWorkspaceTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{59}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{66}
 }
 
 func (x *GetWorkspaceTaskRequest) GetId() string {
@@ -4392,7 +4874,7 @@ type GetWorkspaceTaskResponse struct {
 
 func (x *GetWorkspaceTaskResponse) Reset() {
 	*x = GetWorkspaceTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[60]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[67]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4404,7 +4886,7 @@ func (x *GetWorkspaceTaskResponse) String() string {
 func (*GetWorkspaceTaskResponse) ProtoMessage() {}
 
 func (x *GetWorkspaceTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[60]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[67]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4417,7 +4899,7 @@ func (x *GetWorkspaceTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetWorkspaceTaskResponse.ProtoReflect.Descriptor instead.
 func (*GetWorkspaceTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{60}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{67}
 }
 
 func (x *GetWorkspaceTaskResponse) GetTask() *Task {
@@ -4520,7 +5002,7 @@ type DeleteTaskRequest struct {
 
 func (x *DeleteTaskRequest) Reset() {
 	*x = DeleteTaskRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[61]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[68]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4532,7 +5014,7 @@ func (x *DeleteTaskRequest) String() string {
 func (*DeleteTaskRequest) ProtoMessage() {}
 
 func (x *DeleteTaskRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[61]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[68]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4545,7 +5027,7 @@ func (x *DeleteTaskRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteTaskRequest.ProtoReflect.Descriptor instead.
 func (*DeleteTaskRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{61}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{68}
 }
 
 func (x *DeleteTaskRequest) GetId() string {
@@ -4565,7 +5047,7 @@ type DeleteTaskResponse struct {
 
 func (x *DeleteTaskResponse) Reset() {
 	*x = DeleteTaskResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[62]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[69]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4577,7 +5059,7 @@ func (x *DeleteTaskResponse) String() string {
 func (*DeleteTaskResponse) ProtoMessage() {}
 
 func (x *DeleteTaskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[62]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[69]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4590,7 +5072,7 @@ func (x *DeleteTaskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteTaskResponse.ProtoReflect.Descriptor instead.
 func (*DeleteTaskResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{62}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{69}
 }
 
 func (x *DeleteTaskResponse) GetDeleted() int32 {
@@ -4608,7 +5090,7 @@ type DeleteReadMessagesRequest struct {
 
 func (x *DeleteReadMessagesRequest) Reset() {
 	*x = DeleteReadMessagesRequest{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[63]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[70]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4620,7 +5102,7 @@ func (x *DeleteReadMessagesRequest) String() string {
 func (*DeleteReadMessagesRequest) ProtoMessage() {}
 
 func (x *DeleteReadMessagesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[63]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[70]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4633,7 +5115,7 @@ func (x *DeleteReadMessagesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteReadMessagesRequest.ProtoReflect.Descriptor instead.
 func (*DeleteReadMessagesRequest) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{63}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{70}
 }
 
 type DeleteReadMessagesResponse struct {
@@ -4645,7 +5127,7 @@ type DeleteReadMessagesResponse struct {
 
 func (x *DeleteReadMessagesResponse) Reset() {
 	*x = DeleteReadMessagesResponse{}
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[64]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[71]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4657,7 +5139,7 @@ func (x *DeleteReadMessagesResponse) String() string {
 func (*DeleteReadMessagesResponse) ProtoMessage() {}
 
 func (x *DeleteReadMessagesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[64]
+	mi := &file_replyslip_tasks_v1_tasks_proto_msgTypes[71]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4670,7 +5152,7 @@ func (x *DeleteReadMessagesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteReadMessagesResponse.ProtoReflect.Descriptor instead.
 func (*DeleteReadMessagesResponse) Descriptor() ([]byte, []int) {
-	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{64}
+	return file_replyslip_tasks_v1_tasks_proto_rawDescGZIP(), []int{71}
 }
 
 func (x *DeleteReadMessagesResponse) GetDeleted() int32 {
@@ -4684,7 +5166,7 @@ var File_replyslip_tasks_v1_tasks_proto protoreflect.FileDescriptor
 
 const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\n" +
-	"\x1ereplyslip/tasks/v1/tasks.proto\x12\x12replyslip.tasks.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ereplyslip/tasks/v1/files.proto\"\xc0\x0f\n" +
+	"\x1ereplyslip/tasks/v1/tasks.proto\x12\x12replyslip.tasks.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ereplyslip/tasks/v1/files.proto\"\xee\x0f\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04from\x18\x02 \x01(\tR\x04from\x12\x0e\n" +
@@ -4740,7 +5222,8 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\afollows\x184 \x01(\tH\x06R\afollows\x88\x01\x01\x122\n" +
 	"\x06report\x185 \x01(\v2\x1a.replyslip.tasks.v1.ReportR\x06report\x12\x1f\n" +
 	"\vschedule_id\x18< \x01(\tR\n" +
-	"scheduleIdB\v\n" +
+	"scheduleId\x12,\n" +
+	"\x03a2a\x18F \x01(\v2\x1a.replyslip.tasks.v1.A2AIdsR\x03a2aB\v\n" +
 	"\t_questionB\x0e\n" +
 	"\f_fail_reasonB\f\n" +
 	"\n" +
@@ -4750,7 +5233,12 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\t_group_idB\a\n" +
 	"\x05_poolB\n" +
 	"\n" +
-	"\b_follows\"G\n" +
+	"\b_follows\"F\n" +
+	"\x06A2AIds\x12\x1d\n" +
+	"\n" +
+	"context_id\x18\x01 \x01(\tR\tcontextId\x12\x1d\n" +
+	"\n" +
+	"message_id\x18\x02 \x01(\tR\tmessageId\"G\n" +
 	"\x06Report\x12\x12\n" +
 	"\x04note\x18\x01 \x01(\tR\x04note\x12\x1d\n" +
 	"\apercent\x18\x02 \x01(\x05H\x00R\apercent\x88\x01\x01B\n" +
@@ -4811,7 +5299,7 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\rTimelineEntry\x12*\n" +
 	"\x02at\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x18\n" +
-	"\adetails\x18\x03 \x01(\fR\adetails\"\xe8\x01\n" +
+	"\adetails\x18\x03 \x01(\fR\adetails\"\x8e\x02\n" +
 	"\x06Answer\x12\x1a\n" +
 	"\bquestion\x18\x01 \x01(\tR\bquestion\x12\x16\n" +
 	"\x06answer\x18\x02 \x01(\tR\x06answer\x125\n" +
@@ -4819,7 +5307,8 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\vanswered_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"answeredAt\x12\x1b\n" +
 	"\tby_person\x18\x05 \x01(\bR\bbyPerson\x12\x19\n" +
-	"\basked_by\x18\x06 \x01(\tR\aaskedBy\"r\n" +
+	"\basked_by\x18\x06 \x01(\tR\aaskedBy\x12$\n" +
+	"\x0ea2a_message_id\x18\a \x01(\tR\fa2aMessageId\"r\n" +
 	"\x05Guest\x12$\n" +
 	"\vfrom_handle\x18\x01 \x01(\tH\x00R\n" +
 	"fromHandle\x88\x01\x01\x12\x1d\n" +
@@ -4841,7 +5330,7 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\x05files\x18\n" +
 	" \x03(\v2\x18.replyslip.tasks.v1.FileR\x05filesB\n" +
 	"\n" +
-	"\b_task_id\"\x97\x06\n" +
+	"\b_task_id\"\xc5\x06\n" +
 	"\x11CreateTaskRequest\x12\x0e\n" +
 	"\x02to\x18\x01 \x01(\tR\x02to\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12 \n" +
@@ -4864,7 +5353,8 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\bpriority\x18\x12 \x01(\tR\bpriority\x12\x1d\n" +
 	"\n" +
 	"not_before\x18\x13 \x01(\tR\tnotBefore\x12\x18\n" +
-	"\afollows\x18\x14 \x01(\tR\afollowsB\x13\n" +
+	"\afollows\x18\x14 \x01(\tR\afollows\x12,\n" +
+	"\x03a2a\x18\x1e \x01(\v2\x1a.replyslip.tasks.v1.A2AIdsR\x03a2aB\x13\n" +
 	"\x11_deadline_secondsB\x17\n" +
 	"\x15_remind_after_secondsB\x0f\n" +
 	"\r_wait_secondsB\x0f\n" +
@@ -5011,7 +5501,39 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\v_page_bytes\"W\n" +
 	"\x11ListTasksResponse\x12.\n" +
 	"\x05tasks\x18\x01 \x03(\v2\x18.replyslip.tasks.v1.TaskR\x05tasks\x12\x12\n" +
-	"\x04more\x18\x02 \x01(\bR\x04more\"\x90\x01\n" +
+	"\x04more\x18\x02 \x01(\bR\x04more\"9\n" +
+	"\x17GetAddressedTaskRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x0e\n" +
+	"\x02to\x18\x02 \x01(\tR\x02to\"\xd7\x01\n" +
+	"\x18GetAddressedTaskResponse\x12,\n" +
+	"\x04task\x18\x01 \x01(\v2\x18.replyslip.tasks.v1.TaskR\x04task\x127\n" +
+	"\bmessages\x18\x02 \x03(\v2\x1b.replyslip.tasks.v1.MessageR\bmessages\x128\n" +
+	"\bprogress\x18\x03 \x01(\v2\x1c.replyslip.tasks.v1.ProgressR\bprogress\x12\x1a\n" +
+	"\brevision\x18\x04 \x01(\x05R\brevision\"G\n" +
+	"\x19AwaitAddressedTaskRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
+	"\brevision\x18\x02 \x01(\x05R\brevision\"R\n" +
+	"\x1aAwaitAddressedTaskResponse\x12\x18\n" +
+	"\achanged\x18\x01 \x01(\bR\achanged\x12\x1a\n" +
+	"\bstopping\x18\x02 \x01(\bR\bstopping\"\xb4\x02\n" +
+	"\x19ListAddressedTasksRequest\x12\x0e\n" +
+	"\x02to\x18\x01 \x01(\tR\x02to\x12\x16\n" +
+	"\x06status\x18\x02 \x01(\tR\x06status\x12\x1c\n" +
+	"\ais_read\x18\x03 \x01(\bH\x00R\x06isRead\x88\x01\x01\x12&\n" +
+	"\fis_cancelled\x18\x04 \x01(\bH\x01R\visCancelled\x88\x01\x01\x12\x1d\n" +
+	"\n" +
+	"context_id\x18\x05 \x01(\tR\tcontextId\x12?\n" +
+	"\rupdated_since\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\fupdatedSince\x12\x16\n" +
+	"\x06cursor\x18\a \x01(\tR\x06cursor\x12\x14\n" +
+	"\x05limit\x18\b \x01(\x05R\x05limitB\n" +
+	"\n" +
+	"\b_is_readB\x0f\n" +
+	"\r_is_cancelled\"\x83\x01\n" +
+	"\x1aListAddressedTasksResponse\x12.\n" +
+	"\x05tasks\x18\x01 \x03(\v2\x18.replyslip.tasks.v1.TaskR\x05tasks\x12\x1f\n" +
+	"\vnext_cursor\x18\x02 \x01(\tR\n" +
+	"nextCursor\x12\x14\n" +
+	"\x05total\x18\x03 \x01(\x05R\x05total\"\x90\x01\n" +
 	"\x12SendMessageRequest\x12\x0e\n" +
 	"\x02to\x18\x01 \x01(\tR\x02to\x12\x12\n" +
 	"\x04body\x18\x02 \x01(\tR\x04body\x12\x17\n" +
@@ -5029,11 +5551,12 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\v_page_bytes\"c\n" +
 	"\x14ListMessagesResponse\x127\n" +
 	"\bmessages\x18\x01 \x03(\v2\x1b.replyslip.tasks.v1.MessageR\bmessages\x12\x12\n" +
-	"\x04more\x18\x02 \x01(\bR\x04more\"W\n" +
+	"\x04more\x18\x02 \x01(\bR\x04more\"}\n" +
 	"\x11AnswerTaskRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06answer\x18\x02 \x01(\tR\x06answer\x12\x1a\n" +
-	"\bquestion\x18\x03 \x01(\tR\bquestion\"B\n" +
+	"\bquestion\x18\x03 \x01(\tR\bquestion\x12$\n" +
+	"\x0ea2a_message_id\x18\x04 \x01(\tR\fa2aMessageId\"B\n" +
 	"\x12AnswerTaskResponse\x12,\n" +
 	"\x04task\x18\x01 \x01(\v2\x18.replyslip.tasks.v1.TaskR\x04task\";\n" +
 	"\x11CancelTaskRequest\x12\x0e\n" +
@@ -5106,7 +5629,7 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\adeleted\x18\x01 \x01(\x05R\adeleted\"\x1b\n" +
 	"\x19DeleteReadMessagesRequest\"6\n" +
 	"\x1aDeleteReadMessagesResponse\x12\x18\n" +
-	"\adeleted\x18\x01 \x01(\x05R\adeleted2\xed\x12\n" +
+	"\adeleted\x18\x01 \x01(\x05R\adeleted2\xc6\x15\n" +
 	"\vTaskService\x12[\n" +
 	"\n" +
 	"CreateTask\x12%.replyslip.tasks.v1.CreateTaskRequest\x1a&.replyslip.tasks.v1.CreateTaskResponse\x12j\n" +
@@ -5123,7 +5646,10 @@ const file_replyslip_tasks_v1_tasks_proto_rawDesc = "" +
 	"\x0eReportProgress\x12).replyslip.tasks.v1.ReportProgressRequest\x1a*.replyslip.tasks.v1.ReportProgressResponse\x12X\n" +
 	"\tListTasks\x12$.replyslip.tasks.v1.ListTasksRequest\x1a%.replyslip.tasks.v1.ListTasksResponse\x12^\n" +
 	"\vSendMessage\x12&.replyslip.tasks.v1.SendMessageRequest\x1a'.replyslip.tasks.v1.SendMessageResponse\x12a\n" +
-	"\fListMessages\x12'.replyslip.tasks.v1.ListMessagesRequest\x1a(.replyslip.tasks.v1.ListMessagesResponse\x12[\n" +
+	"\fListMessages\x12'.replyslip.tasks.v1.ListMessagesRequest\x1a(.replyslip.tasks.v1.ListMessagesResponse\x12m\n" +
+	"\x10GetAddressedTask\x12+.replyslip.tasks.v1.GetAddressedTaskRequest\x1a,.replyslip.tasks.v1.GetAddressedTaskResponse\x12s\n" +
+	"\x12AwaitAddressedTask\x12-.replyslip.tasks.v1.AwaitAddressedTaskRequest\x1a..replyslip.tasks.v1.AwaitAddressedTaskResponse\x12s\n" +
+	"\x12ListAddressedTasks\x12-.replyslip.tasks.v1.ListAddressedTasksRequest\x1a..replyslip.tasks.v1.ListAddressedTasksResponse\x12[\n" +
 	"\n" +
 	"AnswerTask\x12%.replyslip.tasks.v1.AnswerTaskRequest\x1a&.replyslip.tasks.v1.AnswerTaskResponse\x12[\n" +
 	"\n" +
@@ -5154,201 +5680,221 @@ func file_replyslip_tasks_v1_tasks_proto_rawDescGZIP() []byte {
 	return file_replyslip_tasks_v1_tasks_proto_rawDescData
 }
 
-var file_replyslip_tasks_v1_tasks_proto_msgTypes = make([]protoimpl.MessageInfo, 66)
+var file_replyslip_tasks_v1_tasks_proto_msgTypes = make([]protoimpl.MessageInfo, 73)
 var file_replyslip_tasks_v1_tasks_proto_goTypes = []any{
 	(*Task)(nil),                       // 0: replyslip.tasks.v1.Task
-	(*Report)(nil),                     // 1: replyslip.tasks.v1.Report
-	(*FailedAttempt)(nil),              // 2: replyslip.tasks.v1.FailedAttempt
-	(*Closer)(nil),                     // 3: replyslip.tasks.v1.Closer
-	(*Progress)(nil),                   // 4: replyslip.tasks.v1.Progress
-	(*Relative)(nil),                   // 5: replyslip.tasks.v1.Relative
-	(*Group)(nil),                      // 6: replyslip.tasks.v1.Group
-	(*TallyEntry)(nil),                 // 7: replyslip.tasks.v1.TallyEntry
-	(*TimelineEntry)(nil),              // 8: replyslip.tasks.v1.TimelineEntry
-	(*Answer)(nil),                     // 9: replyslip.tasks.v1.Answer
-	(*Guest)(nil),                      // 10: replyslip.tasks.v1.Guest
-	(*Message)(nil),                    // 11: replyslip.tasks.v1.Message
-	(*CreateTaskRequest)(nil),          // 12: replyslip.tasks.v1.CreateTaskRequest
-	(*CreateTaskGroupRequest)(nil),     // 13: replyslip.tasks.v1.CreateTaskGroupRequest
-	(*CreateTaskGroupResponse)(nil),    // 14: replyslip.tasks.v1.CreateTaskGroupResponse
-	(*ClaimTaskRequest)(nil),           // 15: replyslip.tasks.v1.ClaimTaskRequest
-	(*ClaimTaskResponse)(nil),          // 16: replyslip.tasks.v1.ClaimTaskResponse
-	(*Call)(nil),                       // 17: replyslip.tasks.v1.Call
-	(*CancelCallRequest)(nil),          // 18: replyslip.tasks.v1.CancelCallRequest
-	(*CancelCallResponse)(nil),         // 19: replyslip.tasks.v1.CancelCallResponse
-	(*WaitRequest)(nil),                // 20: replyslip.tasks.v1.WaitRequest
-	(*WaitResponse)(nil),               // 21: replyslip.tasks.v1.WaitResponse
-	(*News)(nil),                       // 22: replyslip.tasks.v1.News
-	(*MarkReadRequest)(nil),            // 23: replyslip.tasks.v1.MarkReadRequest
-	(*MarkReadResponse)(nil),           // 24: replyslip.tasks.v1.MarkReadResponse
-	(*CreateTaskResponse)(nil),         // 25: replyslip.tasks.v1.CreateTaskResponse
-	(*GetTaskRequest)(nil),             // 26: replyslip.tasks.v1.GetTaskRequest
-	(*GetTaskResponse)(nil),            // 27: replyslip.tasks.v1.GetTaskResponse
-	(*ResultPart)(nil),                 // 28: replyslip.tasks.v1.ResultPart
-	(*CompleteTaskRequest)(nil),        // 29: replyslip.tasks.v1.CompleteTaskRequest
-	(*CompleteTaskResponse)(nil),       // 30: replyslip.tasks.v1.CompleteTaskResponse
-	(*AskRequest)(nil),                 // 31: replyslip.tasks.v1.AskRequest
-	(*AskResponse)(nil),                // 32: replyslip.tasks.v1.AskResponse
-	(*FailTaskRequest)(nil),            // 33: replyslip.tasks.v1.FailTaskRequest
-	(*FailTaskResponse)(nil),           // 34: replyslip.tasks.v1.FailTaskResponse
-	(*ReportProgressRequest)(nil),      // 35: replyslip.tasks.v1.ReportProgressRequest
-	(*ReportProgressResponse)(nil),     // 36: replyslip.tasks.v1.ReportProgressResponse
-	(*ListTasksRequest)(nil),           // 37: replyslip.tasks.v1.ListTasksRequest
-	(*ListTasksResponse)(nil),          // 38: replyslip.tasks.v1.ListTasksResponse
-	(*SendMessageRequest)(nil),         // 39: replyslip.tasks.v1.SendMessageRequest
-	(*SendMessageResponse)(nil),        // 40: replyslip.tasks.v1.SendMessageResponse
-	(*ListMessagesRequest)(nil),        // 41: replyslip.tasks.v1.ListMessagesRequest
-	(*ListMessagesResponse)(nil),       // 42: replyslip.tasks.v1.ListMessagesResponse
-	(*AnswerTaskRequest)(nil),          // 43: replyslip.tasks.v1.AnswerTaskRequest
-	(*AnswerTaskResponse)(nil),         // 44: replyslip.tasks.v1.AnswerTaskResponse
-	(*CancelTaskRequest)(nil),          // 45: replyslip.tasks.v1.CancelTaskRequest
-	(*CancelTaskResponse)(nil),         // 46: replyslip.tasks.v1.CancelTaskResponse
-	(*ListInboxRequest)(nil),           // 47: replyslip.tasks.v1.ListInboxRequest
-	(*ListInboxResponse)(nil),          // 48: replyslip.tasks.v1.ListInboxResponse
-	(*CountInboxRequest)(nil),          // 49: replyslip.tasks.v1.CountInboxRequest
-	(*CountInboxResponse)(nil),         // 50: replyslip.tasks.v1.CountInboxResponse
-	(*MarkTaskReadRequest)(nil),        // 51: replyslip.tasks.v1.MarkTaskReadRequest
-	(*MarkTaskReadResponse)(nil),       // 52: replyslip.tasks.v1.MarkTaskReadResponse
-	(*DismissMessageRequest)(nil),      // 53: replyslip.tasks.v1.DismissMessageRequest
-	(*DismissMessageResponse)(nil),     // 54: replyslip.tasks.v1.DismissMessageResponse
-	(*CountMemberTasksRequest)(nil),    // 55: replyslip.tasks.v1.CountMemberTasksRequest
-	(*CountMemberTasksResponse)(nil),   // 56: replyslip.tasks.v1.CountMemberTasksResponse
-	(*ListWorkspaceTasksRequest)(nil),  // 57: replyslip.tasks.v1.ListWorkspaceTasksRequest
-	(*ListWorkspaceTasksResponse)(nil), // 58: replyslip.tasks.v1.ListWorkspaceTasksResponse
-	(*GetWorkspaceTaskRequest)(nil),    // 59: replyslip.tasks.v1.GetWorkspaceTaskRequest
-	(*GetWorkspaceTaskResponse)(nil),   // 60: replyslip.tasks.v1.GetWorkspaceTaskResponse
-	(*DeleteTaskRequest)(nil),          // 61: replyslip.tasks.v1.DeleteTaskRequest
-	(*DeleteTaskResponse)(nil),         // 62: replyslip.tasks.v1.DeleteTaskResponse
-	(*DeleteReadMessagesRequest)(nil),  // 63: replyslip.tasks.v1.DeleteReadMessagesRequest
-	(*DeleteReadMessagesResponse)(nil), // 64: replyslip.tasks.v1.DeleteReadMessagesResponse
-	nil,                                // 65: replyslip.tasks.v1.MarkReadRequest.RevisionsEntry
-	(*timestamppb.Timestamp)(nil),      // 66: google.protobuf.Timestamp
-	(*File)(nil),                       // 67: replyslip.tasks.v1.File
+	(*A2AIds)(nil),                     // 1: replyslip.tasks.v1.A2AIds
+	(*Report)(nil),                     // 2: replyslip.tasks.v1.Report
+	(*FailedAttempt)(nil),              // 3: replyslip.tasks.v1.FailedAttempt
+	(*Closer)(nil),                     // 4: replyslip.tasks.v1.Closer
+	(*Progress)(nil),                   // 5: replyslip.tasks.v1.Progress
+	(*Relative)(nil),                   // 6: replyslip.tasks.v1.Relative
+	(*Group)(nil),                      // 7: replyslip.tasks.v1.Group
+	(*TallyEntry)(nil),                 // 8: replyslip.tasks.v1.TallyEntry
+	(*TimelineEntry)(nil),              // 9: replyslip.tasks.v1.TimelineEntry
+	(*Answer)(nil),                     // 10: replyslip.tasks.v1.Answer
+	(*Guest)(nil),                      // 11: replyslip.tasks.v1.Guest
+	(*Message)(nil),                    // 12: replyslip.tasks.v1.Message
+	(*CreateTaskRequest)(nil),          // 13: replyslip.tasks.v1.CreateTaskRequest
+	(*CreateTaskGroupRequest)(nil),     // 14: replyslip.tasks.v1.CreateTaskGroupRequest
+	(*CreateTaskGroupResponse)(nil),    // 15: replyslip.tasks.v1.CreateTaskGroupResponse
+	(*ClaimTaskRequest)(nil),           // 16: replyslip.tasks.v1.ClaimTaskRequest
+	(*ClaimTaskResponse)(nil),          // 17: replyslip.tasks.v1.ClaimTaskResponse
+	(*Call)(nil),                       // 18: replyslip.tasks.v1.Call
+	(*CancelCallRequest)(nil),          // 19: replyslip.tasks.v1.CancelCallRequest
+	(*CancelCallResponse)(nil),         // 20: replyslip.tasks.v1.CancelCallResponse
+	(*WaitRequest)(nil),                // 21: replyslip.tasks.v1.WaitRequest
+	(*WaitResponse)(nil),               // 22: replyslip.tasks.v1.WaitResponse
+	(*News)(nil),                       // 23: replyslip.tasks.v1.News
+	(*MarkReadRequest)(nil),            // 24: replyslip.tasks.v1.MarkReadRequest
+	(*MarkReadResponse)(nil),           // 25: replyslip.tasks.v1.MarkReadResponse
+	(*CreateTaskResponse)(nil),         // 26: replyslip.tasks.v1.CreateTaskResponse
+	(*GetTaskRequest)(nil),             // 27: replyslip.tasks.v1.GetTaskRequest
+	(*GetTaskResponse)(nil),            // 28: replyslip.tasks.v1.GetTaskResponse
+	(*ResultPart)(nil),                 // 29: replyslip.tasks.v1.ResultPart
+	(*CompleteTaskRequest)(nil),        // 30: replyslip.tasks.v1.CompleteTaskRequest
+	(*CompleteTaskResponse)(nil),       // 31: replyslip.tasks.v1.CompleteTaskResponse
+	(*AskRequest)(nil),                 // 32: replyslip.tasks.v1.AskRequest
+	(*AskResponse)(nil),                // 33: replyslip.tasks.v1.AskResponse
+	(*FailTaskRequest)(nil),            // 34: replyslip.tasks.v1.FailTaskRequest
+	(*FailTaskResponse)(nil),           // 35: replyslip.tasks.v1.FailTaskResponse
+	(*ReportProgressRequest)(nil),      // 36: replyslip.tasks.v1.ReportProgressRequest
+	(*ReportProgressResponse)(nil),     // 37: replyslip.tasks.v1.ReportProgressResponse
+	(*ListTasksRequest)(nil),           // 38: replyslip.tasks.v1.ListTasksRequest
+	(*ListTasksResponse)(nil),          // 39: replyslip.tasks.v1.ListTasksResponse
+	(*GetAddressedTaskRequest)(nil),    // 40: replyslip.tasks.v1.GetAddressedTaskRequest
+	(*GetAddressedTaskResponse)(nil),   // 41: replyslip.tasks.v1.GetAddressedTaskResponse
+	(*AwaitAddressedTaskRequest)(nil),  // 42: replyslip.tasks.v1.AwaitAddressedTaskRequest
+	(*AwaitAddressedTaskResponse)(nil), // 43: replyslip.tasks.v1.AwaitAddressedTaskResponse
+	(*ListAddressedTasksRequest)(nil),  // 44: replyslip.tasks.v1.ListAddressedTasksRequest
+	(*ListAddressedTasksResponse)(nil), // 45: replyslip.tasks.v1.ListAddressedTasksResponse
+	(*SendMessageRequest)(nil),         // 46: replyslip.tasks.v1.SendMessageRequest
+	(*SendMessageResponse)(nil),        // 47: replyslip.tasks.v1.SendMessageResponse
+	(*ListMessagesRequest)(nil),        // 48: replyslip.tasks.v1.ListMessagesRequest
+	(*ListMessagesResponse)(nil),       // 49: replyslip.tasks.v1.ListMessagesResponse
+	(*AnswerTaskRequest)(nil),          // 50: replyslip.tasks.v1.AnswerTaskRequest
+	(*AnswerTaskResponse)(nil),         // 51: replyslip.tasks.v1.AnswerTaskResponse
+	(*CancelTaskRequest)(nil),          // 52: replyslip.tasks.v1.CancelTaskRequest
+	(*CancelTaskResponse)(nil),         // 53: replyslip.tasks.v1.CancelTaskResponse
+	(*ListInboxRequest)(nil),           // 54: replyslip.tasks.v1.ListInboxRequest
+	(*ListInboxResponse)(nil),          // 55: replyslip.tasks.v1.ListInboxResponse
+	(*CountInboxRequest)(nil),          // 56: replyslip.tasks.v1.CountInboxRequest
+	(*CountInboxResponse)(nil),         // 57: replyslip.tasks.v1.CountInboxResponse
+	(*MarkTaskReadRequest)(nil),        // 58: replyslip.tasks.v1.MarkTaskReadRequest
+	(*MarkTaskReadResponse)(nil),       // 59: replyslip.tasks.v1.MarkTaskReadResponse
+	(*DismissMessageRequest)(nil),      // 60: replyslip.tasks.v1.DismissMessageRequest
+	(*DismissMessageResponse)(nil),     // 61: replyslip.tasks.v1.DismissMessageResponse
+	(*CountMemberTasksRequest)(nil),    // 62: replyslip.tasks.v1.CountMemberTasksRequest
+	(*CountMemberTasksResponse)(nil),   // 63: replyslip.tasks.v1.CountMemberTasksResponse
+	(*ListWorkspaceTasksRequest)(nil),  // 64: replyslip.tasks.v1.ListWorkspaceTasksRequest
+	(*ListWorkspaceTasksResponse)(nil), // 65: replyslip.tasks.v1.ListWorkspaceTasksResponse
+	(*GetWorkspaceTaskRequest)(nil),    // 66: replyslip.tasks.v1.GetWorkspaceTaskRequest
+	(*GetWorkspaceTaskResponse)(nil),   // 67: replyslip.tasks.v1.GetWorkspaceTaskResponse
+	(*DeleteTaskRequest)(nil),          // 68: replyslip.tasks.v1.DeleteTaskRequest
+	(*DeleteTaskResponse)(nil),         // 69: replyslip.tasks.v1.DeleteTaskResponse
+	(*DeleteReadMessagesRequest)(nil),  // 70: replyslip.tasks.v1.DeleteReadMessagesRequest
+	(*DeleteReadMessagesResponse)(nil), // 71: replyslip.tasks.v1.DeleteReadMessagesResponse
+	nil,                                // 72: replyslip.tasks.v1.MarkReadRequest.RevisionsEntry
+	(*timestamppb.Timestamp)(nil),      // 73: google.protobuf.Timestamp
+	(*File)(nil),                       // 74: replyslip.tasks.v1.File
 }
 var file_replyslip_tasks_v1_tasks_proto_depIdxs = []int32{
-	66, // 0: replyslip.tasks.v1.Task.created_at:type_name -> google.protobuf.Timestamp
-	66, // 1: replyslip.tasks.v1.Task.updated_at:type_name -> google.protobuf.Timestamp
-	66, // 2: replyslip.tasks.v1.Task.completed_at:type_name -> google.protobuf.Timestamp
-	10, // 3: replyslip.tasks.v1.Task.guest:type_name -> replyslip.tasks.v1.Guest
-	66, // 4: replyslip.tasks.v1.Task.last_message_at:type_name -> google.protobuf.Timestamp
-	66, // 5: replyslip.tasks.v1.Task.deadline_at:type_name -> google.protobuf.Timestamp
-	9,  // 6: replyslip.tasks.v1.Task.answers:type_name -> replyslip.tasks.v1.Answer
-	66, // 7: replyslip.tasks.v1.Task.read_at:type_name -> google.protobuf.Timestamp
-	66, // 8: replyslip.tasks.v1.Task.stalled_at:type_name -> google.protobuf.Timestamp
-	66, // 9: replyslip.tasks.v1.Task.lease_expires_at:type_name -> google.protobuf.Timestamp
-	3,  // 10: replyslip.tasks.v1.Task.closed_by:type_name -> replyslip.tasks.v1.Closer
-	67, // 11: replyslip.tasks.v1.Task.files:type_name -> replyslip.tasks.v1.File
-	67, // 12: replyslip.tasks.v1.Task.result_files:type_name -> replyslip.tasks.v1.File
-	2,  // 13: replyslip.tasks.v1.Task.earlier_attempts:type_name -> replyslip.tasks.v1.FailedAttempt
-	66, // 14: replyslip.tasks.v1.Task.not_before:type_name -> google.protobuf.Timestamp
-	1,  // 15: replyslip.tasks.v1.Task.report:type_name -> replyslip.tasks.v1.Report
-	66, // 16: replyslip.tasks.v1.FailedAttempt.failed_at:type_name -> google.protobuf.Timestamp
-	66, // 17: replyslip.tasks.v1.Progress.since:type_name -> google.protobuf.Timestamp
-	66, // 18: replyslip.tasks.v1.Progress.reported_at:type_name -> google.protobuf.Timestamp
-	66, // 19: replyslip.tasks.v1.Group.created_at:type_name -> google.protobuf.Timestamp
-	66, // 20: replyslip.tasks.v1.Group.settled_at:type_name -> google.protobuf.Timestamp
-	7,  // 21: replyslip.tasks.v1.Group.tally:type_name -> replyslip.tasks.v1.TallyEntry
-	66, // 22: replyslip.tasks.v1.TimelineEntry.at:type_name -> google.protobuf.Timestamp
-	66, // 23: replyslip.tasks.v1.Answer.asked_at:type_name -> google.protobuf.Timestamp
-	66, // 24: replyslip.tasks.v1.Answer.answered_at:type_name -> google.protobuf.Timestamp
-	66, // 25: replyslip.tasks.v1.Message.created_at:type_name -> google.protobuf.Timestamp
-	67, // 26: replyslip.tasks.v1.Message.files:type_name -> replyslip.tasks.v1.File
-	12, // 27: replyslip.tasks.v1.CreateTaskGroupRequest.task:type_name -> replyslip.tasks.v1.CreateTaskRequest
-	6,  // 28: replyslip.tasks.v1.CreateTaskGroupResponse.group:type_name -> replyslip.tasks.v1.Group
-	0,  // 29: replyslip.tasks.v1.CreateTaskGroupResponse.tasks:type_name -> replyslip.tasks.v1.Task
-	0,  // 30: replyslip.tasks.v1.ClaimTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	17, // 31: replyslip.tasks.v1.WaitRequest.call:type_name -> replyslip.tasks.v1.Call
-	22, // 32: replyslip.tasks.v1.WaitResponse.news:type_name -> replyslip.tasks.v1.News
-	6,  // 33: replyslip.tasks.v1.WaitResponse.group:type_name -> replyslip.tasks.v1.Group
-	0,  // 34: replyslip.tasks.v1.News.task:type_name -> replyslip.tasks.v1.Task
-	11, // 35: replyslip.tasks.v1.News.message:type_name -> replyslip.tasks.v1.Message
-	65, // 36: replyslip.tasks.v1.MarkReadRequest.revisions:type_name -> replyslip.tasks.v1.MarkReadRequest.RevisionsEntry
-	17, // 37: replyslip.tasks.v1.MarkReadRequest.call:type_name -> replyslip.tasks.v1.Call
-	0,  // 38: replyslip.tasks.v1.CreateTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	17, // 39: replyslip.tasks.v1.GetTaskRequest.call:type_name -> replyslip.tasks.v1.Call
-	0,  // 40: replyslip.tasks.v1.GetTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	11, // 41: replyslip.tasks.v1.GetTaskResponse.messages:type_name -> replyslip.tasks.v1.Message
-	28, // 42: replyslip.tasks.v1.GetTaskResponse.result_part:type_name -> replyslip.tasks.v1.ResultPart
-	4,  // 43: replyslip.tasks.v1.GetTaskResponse.progress:type_name -> replyslip.tasks.v1.Progress
-	5,  // 44: replyslip.tasks.v1.GetTaskResponse.subtasks:type_name -> replyslip.tasks.v1.Relative
-	28, // 45: replyslip.tasks.v1.GetTaskResponse.input_part:type_name -> replyslip.tasks.v1.ResultPart
-	0,  // 46: replyslip.tasks.v1.CompleteTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	0,  // 47: replyslip.tasks.v1.AskResponse.task:type_name -> replyslip.tasks.v1.Task
-	0,  // 48: replyslip.tasks.v1.FailTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	0,  // 49: replyslip.tasks.v1.ReportProgressResponse.task:type_name -> replyslip.tasks.v1.Task
-	0,  // 50: replyslip.tasks.v1.ListTasksResponse.tasks:type_name -> replyslip.tasks.v1.Task
-	11, // 51: replyslip.tasks.v1.SendMessageResponse.message:type_name -> replyslip.tasks.v1.Message
-	17, // 52: replyslip.tasks.v1.ListMessagesRequest.call:type_name -> replyslip.tasks.v1.Call
-	11, // 53: replyslip.tasks.v1.ListMessagesResponse.messages:type_name -> replyslip.tasks.v1.Message
-	0,  // 54: replyslip.tasks.v1.AnswerTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	0,  // 55: replyslip.tasks.v1.CancelTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	0,  // 56: replyslip.tasks.v1.ListInboxResponse.tasks:type_name -> replyslip.tasks.v1.Task
-	11, // 57: replyslip.tasks.v1.ListInboxResponse.messages:type_name -> replyslip.tasks.v1.Message
-	0,  // 58: replyslip.tasks.v1.ListWorkspaceTasksResponse.tasks:type_name -> replyslip.tasks.v1.Task
-	0,  // 59: replyslip.tasks.v1.GetWorkspaceTaskResponse.task:type_name -> replyslip.tasks.v1.Task
-	11, // 60: replyslip.tasks.v1.GetWorkspaceTaskResponse.messages:type_name -> replyslip.tasks.v1.Message
-	4,  // 61: replyslip.tasks.v1.GetWorkspaceTaskResponse.progress:type_name -> replyslip.tasks.v1.Progress
-	5,  // 62: replyslip.tasks.v1.GetWorkspaceTaskResponse.subtasks:type_name -> replyslip.tasks.v1.Relative
-	6,  // 63: replyslip.tasks.v1.GetWorkspaceTaskResponse.group:type_name -> replyslip.tasks.v1.Group
-	5,  // 64: replyslip.tasks.v1.GetWorkspaceTaskResponse.group_tasks:type_name -> replyslip.tasks.v1.Relative
-	8,  // 65: replyslip.tasks.v1.GetWorkspaceTaskResponse.timeline:type_name -> replyslip.tasks.v1.TimelineEntry
-	5,  // 66: replyslip.tasks.v1.GetWorkspaceTaskResponse.earlier_tasks:type_name -> replyslip.tasks.v1.Relative
-	5,  // 67: replyslip.tasks.v1.GetWorkspaceTaskResponse.later_tasks:type_name -> replyslip.tasks.v1.Relative
-	12, // 68: replyslip.tasks.v1.TaskService.CreateTask:input_type -> replyslip.tasks.v1.CreateTaskRequest
-	13, // 69: replyslip.tasks.v1.TaskService.CreateTaskGroup:input_type -> replyslip.tasks.v1.CreateTaskGroupRequest
-	15, // 70: replyslip.tasks.v1.TaskService.ClaimTask:input_type -> replyslip.tasks.v1.ClaimTaskRequest
-	20, // 71: replyslip.tasks.v1.TaskService.Wait:input_type -> replyslip.tasks.v1.WaitRequest
-	23, // 72: replyslip.tasks.v1.TaskService.MarkRead:input_type -> replyslip.tasks.v1.MarkReadRequest
-	18, // 73: replyslip.tasks.v1.TaskService.CancelCall:input_type -> replyslip.tasks.v1.CancelCallRequest
-	26, // 74: replyslip.tasks.v1.TaskService.GetTask:input_type -> replyslip.tasks.v1.GetTaskRequest
-	29, // 75: replyslip.tasks.v1.TaskService.CompleteTask:input_type -> replyslip.tasks.v1.CompleteTaskRequest
-	31, // 76: replyslip.tasks.v1.TaskService.Ask:input_type -> replyslip.tasks.v1.AskRequest
-	33, // 77: replyslip.tasks.v1.TaskService.FailTask:input_type -> replyslip.tasks.v1.FailTaskRequest
-	35, // 78: replyslip.tasks.v1.TaskService.ReportProgress:input_type -> replyslip.tasks.v1.ReportProgressRequest
-	37, // 79: replyslip.tasks.v1.TaskService.ListTasks:input_type -> replyslip.tasks.v1.ListTasksRequest
-	39, // 80: replyslip.tasks.v1.TaskService.SendMessage:input_type -> replyslip.tasks.v1.SendMessageRequest
-	41, // 81: replyslip.tasks.v1.TaskService.ListMessages:input_type -> replyslip.tasks.v1.ListMessagesRequest
-	43, // 82: replyslip.tasks.v1.TaskService.AnswerTask:input_type -> replyslip.tasks.v1.AnswerTaskRequest
-	45, // 83: replyslip.tasks.v1.TaskService.CancelTask:input_type -> replyslip.tasks.v1.CancelTaskRequest
-	47, // 84: replyslip.tasks.v1.TaskService.ListInbox:input_type -> replyslip.tasks.v1.ListInboxRequest
-	49, // 85: replyslip.tasks.v1.TaskService.CountInbox:input_type -> replyslip.tasks.v1.CountInboxRequest
-	51, // 86: replyslip.tasks.v1.TaskService.MarkTaskRead:input_type -> replyslip.tasks.v1.MarkTaskReadRequest
-	53, // 87: replyslip.tasks.v1.TaskService.DismissMessage:input_type -> replyslip.tasks.v1.DismissMessageRequest
-	55, // 88: replyslip.tasks.v1.TaskService.CountMemberTasks:input_type -> replyslip.tasks.v1.CountMemberTasksRequest
-	57, // 89: replyslip.tasks.v1.TaskService.ListWorkspaceTasks:input_type -> replyslip.tasks.v1.ListWorkspaceTasksRequest
-	59, // 90: replyslip.tasks.v1.TaskService.GetWorkspaceTask:input_type -> replyslip.tasks.v1.GetWorkspaceTaskRequest
-	61, // 91: replyslip.tasks.v1.TaskService.DeleteTask:input_type -> replyslip.tasks.v1.DeleteTaskRequest
-	63, // 92: replyslip.tasks.v1.TaskService.DeleteReadMessages:input_type -> replyslip.tasks.v1.DeleteReadMessagesRequest
-	25, // 93: replyslip.tasks.v1.TaskService.CreateTask:output_type -> replyslip.tasks.v1.CreateTaskResponse
-	14, // 94: replyslip.tasks.v1.TaskService.CreateTaskGroup:output_type -> replyslip.tasks.v1.CreateTaskGroupResponse
-	16, // 95: replyslip.tasks.v1.TaskService.ClaimTask:output_type -> replyslip.tasks.v1.ClaimTaskResponse
-	21, // 96: replyslip.tasks.v1.TaskService.Wait:output_type -> replyslip.tasks.v1.WaitResponse
-	24, // 97: replyslip.tasks.v1.TaskService.MarkRead:output_type -> replyslip.tasks.v1.MarkReadResponse
-	19, // 98: replyslip.tasks.v1.TaskService.CancelCall:output_type -> replyslip.tasks.v1.CancelCallResponse
-	27, // 99: replyslip.tasks.v1.TaskService.GetTask:output_type -> replyslip.tasks.v1.GetTaskResponse
-	30, // 100: replyslip.tasks.v1.TaskService.CompleteTask:output_type -> replyslip.tasks.v1.CompleteTaskResponse
-	32, // 101: replyslip.tasks.v1.TaskService.Ask:output_type -> replyslip.tasks.v1.AskResponse
-	34, // 102: replyslip.tasks.v1.TaskService.FailTask:output_type -> replyslip.tasks.v1.FailTaskResponse
-	36, // 103: replyslip.tasks.v1.TaskService.ReportProgress:output_type -> replyslip.tasks.v1.ReportProgressResponse
-	38, // 104: replyslip.tasks.v1.TaskService.ListTasks:output_type -> replyslip.tasks.v1.ListTasksResponse
-	40, // 105: replyslip.tasks.v1.TaskService.SendMessage:output_type -> replyslip.tasks.v1.SendMessageResponse
-	42, // 106: replyslip.tasks.v1.TaskService.ListMessages:output_type -> replyslip.tasks.v1.ListMessagesResponse
-	44, // 107: replyslip.tasks.v1.TaskService.AnswerTask:output_type -> replyslip.tasks.v1.AnswerTaskResponse
-	46, // 108: replyslip.tasks.v1.TaskService.CancelTask:output_type -> replyslip.tasks.v1.CancelTaskResponse
-	48, // 109: replyslip.tasks.v1.TaskService.ListInbox:output_type -> replyslip.tasks.v1.ListInboxResponse
-	50, // 110: replyslip.tasks.v1.TaskService.CountInbox:output_type -> replyslip.tasks.v1.CountInboxResponse
-	52, // 111: replyslip.tasks.v1.TaskService.MarkTaskRead:output_type -> replyslip.tasks.v1.MarkTaskReadResponse
-	54, // 112: replyslip.tasks.v1.TaskService.DismissMessage:output_type -> replyslip.tasks.v1.DismissMessageResponse
-	56, // 113: replyslip.tasks.v1.TaskService.CountMemberTasks:output_type -> replyslip.tasks.v1.CountMemberTasksResponse
-	58, // 114: replyslip.tasks.v1.TaskService.ListWorkspaceTasks:output_type -> replyslip.tasks.v1.ListWorkspaceTasksResponse
-	60, // 115: replyslip.tasks.v1.TaskService.GetWorkspaceTask:output_type -> replyslip.tasks.v1.GetWorkspaceTaskResponse
-	62, // 116: replyslip.tasks.v1.TaskService.DeleteTask:output_type -> replyslip.tasks.v1.DeleteTaskResponse
-	64, // 117: replyslip.tasks.v1.TaskService.DeleteReadMessages:output_type -> replyslip.tasks.v1.DeleteReadMessagesResponse
-	93, // [93:118] is the sub-list for method output_type
-	68, // [68:93] is the sub-list for method input_type
-	68, // [68:68] is the sub-list for extension type_name
-	68, // [68:68] is the sub-list for extension extendee
-	0,  // [0:68] is the sub-list for field type_name
+	73,  // 0: replyslip.tasks.v1.Task.created_at:type_name -> google.protobuf.Timestamp
+	73,  // 1: replyslip.tasks.v1.Task.updated_at:type_name -> google.protobuf.Timestamp
+	73,  // 2: replyslip.tasks.v1.Task.completed_at:type_name -> google.protobuf.Timestamp
+	11,  // 3: replyslip.tasks.v1.Task.guest:type_name -> replyslip.tasks.v1.Guest
+	73,  // 4: replyslip.tasks.v1.Task.last_message_at:type_name -> google.protobuf.Timestamp
+	73,  // 5: replyslip.tasks.v1.Task.deadline_at:type_name -> google.protobuf.Timestamp
+	10,  // 6: replyslip.tasks.v1.Task.answers:type_name -> replyslip.tasks.v1.Answer
+	73,  // 7: replyslip.tasks.v1.Task.read_at:type_name -> google.protobuf.Timestamp
+	73,  // 8: replyslip.tasks.v1.Task.stalled_at:type_name -> google.protobuf.Timestamp
+	73,  // 9: replyslip.tasks.v1.Task.lease_expires_at:type_name -> google.protobuf.Timestamp
+	4,   // 10: replyslip.tasks.v1.Task.closed_by:type_name -> replyslip.tasks.v1.Closer
+	74,  // 11: replyslip.tasks.v1.Task.files:type_name -> replyslip.tasks.v1.File
+	74,  // 12: replyslip.tasks.v1.Task.result_files:type_name -> replyslip.tasks.v1.File
+	3,   // 13: replyslip.tasks.v1.Task.earlier_attempts:type_name -> replyslip.tasks.v1.FailedAttempt
+	73,  // 14: replyslip.tasks.v1.Task.not_before:type_name -> google.protobuf.Timestamp
+	2,   // 15: replyslip.tasks.v1.Task.report:type_name -> replyslip.tasks.v1.Report
+	1,   // 16: replyslip.tasks.v1.Task.a2a:type_name -> replyslip.tasks.v1.A2AIds
+	73,  // 17: replyslip.tasks.v1.FailedAttempt.failed_at:type_name -> google.protobuf.Timestamp
+	73,  // 18: replyslip.tasks.v1.Progress.since:type_name -> google.protobuf.Timestamp
+	73,  // 19: replyslip.tasks.v1.Progress.reported_at:type_name -> google.protobuf.Timestamp
+	73,  // 20: replyslip.tasks.v1.Group.created_at:type_name -> google.protobuf.Timestamp
+	73,  // 21: replyslip.tasks.v1.Group.settled_at:type_name -> google.protobuf.Timestamp
+	8,   // 22: replyslip.tasks.v1.Group.tally:type_name -> replyslip.tasks.v1.TallyEntry
+	73,  // 23: replyslip.tasks.v1.TimelineEntry.at:type_name -> google.protobuf.Timestamp
+	73,  // 24: replyslip.tasks.v1.Answer.asked_at:type_name -> google.protobuf.Timestamp
+	73,  // 25: replyslip.tasks.v1.Answer.answered_at:type_name -> google.protobuf.Timestamp
+	73,  // 26: replyslip.tasks.v1.Message.created_at:type_name -> google.protobuf.Timestamp
+	74,  // 27: replyslip.tasks.v1.Message.files:type_name -> replyslip.tasks.v1.File
+	1,   // 28: replyslip.tasks.v1.CreateTaskRequest.a2a:type_name -> replyslip.tasks.v1.A2AIds
+	13,  // 29: replyslip.tasks.v1.CreateTaskGroupRequest.task:type_name -> replyslip.tasks.v1.CreateTaskRequest
+	7,   // 30: replyslip.tasks.v1.CreateTaskGroupResponse.group:type_name -> replyslip.tasks.v1.Group
+	0,   // 31: replyslip.tasks.v1.CreateTaskGroupResponse.tasks:type_name -> replyslip.tasks.v1.Task
+	0,   // 32: replyslip.tasks.v1.ClaimTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	18,  // 33: replyslip.tasks.v1.WaitRequest.call:type_name -> replyslip.tasks.v1.Call
+	23,  // 34: replyslip.tasks.v1.WaitResponse.news:type_name -> replyslip.tasks.v1.News
+	7,   // 35: replyslip.tasks.v1.WaitResponse.group:type_name -> replyslip.tasks.v1.Group
+	0,   // 36: replyslip.tasks.v1.News.task:type_name -> replyslip.tasks.v1.Task
+	12,  // 37: replyslip.tasks.v1.News.message:type_name -> replyslip.tasks.v1.Message
+	72,  // 38: replyslip.tasks.v1.MarkReadRequest.revisions:type_name -> replyslip.tasks.v1.MarkReadRequest.RevisionsEntry
+	18,  // 39: replyslip.tasks.v1.MarkReadRequest.call:type_name -> replyslip.tasks.v1.Call
+	0,   // 40: replyslip.tasks.v1.CreateTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	18,  // 41: replyslip.tasks.v1.GetTaskRequest.call:type_name -> replyslip.tasks.v1.Call
+	0,   // 42: replyslip.tasks.v1.GetTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	12,  // 43: replyslip.tasks.v1.GetTaskResponse.messages:type_name -> replyslip.tasks.v1.Message
+	29,  // 44: replyslip.tasks.v1.GetTaskResponse.result_part:type_name -> replyslip.tasks.v1.ResultPart
+	5,   // 45: replyslip.tasks.v1.GetTaskResponse.progress:type_name -> replyslip.tasks.v1.Progress
+	6,   // 46: replyslip.tasks.v1.GetTaskResponse.subtasks:type_name -> replyslip.tasks.v1.Relative
+	29,  // 47: replyslip.tasks.v1.GetTaskResponse.input_part:type_name -> replyslip.tasks.v1.ResultPart
+	0,   // 48: replyslip.tasks.v1.CompleteTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	0,   // 49: replyslip.tasks.v1.AskResponse.task:type_name -> replyslip.tasks.v1.Task
+	0,   // 50: replyslip.tasks.v1.FailTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	0,   // 51: replyslip.tasks.v1.ReportProgressResponse.task:type_name -> replyslip.tasks.v1.Task
+	0,   // 52: replyslip.tasks.v1.ListTasksResponse.tasks:type_name -> replyslip.tasks.v1.Task
+	0,   // 53: replyslip.tasks.v1.GetAddressedTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	12,  // 54: replyslip.tasks.v1.GetAddressedTaskResponse.messages:type_name -> replyslip.tasks.v1.Message
+	5,   // 55: replyslip.tasks.v1.GetAddressedTaskResponse.progress:type_name -> replyslip.tasks.v1.Progress
+	73,  // 56: replyslip.tasks.v1.ListAddressedTasksRequest.updated_since:type_name -> google.protobuf.Timestamp
+	0,   // 57: replyslip.tasks.v1.ListAddressedTasksResponse.tasks:type_name -> replyslip.tasks.v1.Task
+	12,  // 58: replyslip.tasks.v1.SendMessageResponse.message:type_name -> replyslip.tasks.v1.Message
+	18,  // 59: replyslip.tasks.v1.ListMessagesRequest.call:type_name -> replyslip.tasks.v1.Call
+	12,  // 60: replyslip.tasks.v1.ListMessagesResponse.messages:type_name -> replyslip.tasks.v1.Message
+	0,   // 61: replyslip.tasks.v1.AnswerTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	0,   // 62: replyslip.tasks.v1.CancelTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	0,   // 63: replyslip.tasks.v1.ListInboxResponse.tasks:type_name -> replyslip.tasks.v1.Task
+	12,  // 64: replyslip.tasks.v1.ListInboxResponse.messages:type_name -> replyslip.tasks.v1.Message
+	0,   // 65: replyslip.tasks.v1.ListWorkspaceTasksResponse.tasks:type_name -> replyslip.tasks.v1.Task
+	0,   // 66: replyslip.tasks.v1.GetWorkspaceTaskResponse.task:type_name -> replyslip.tasks.v1.Task
+	12,  // 67: replyslip.tasks.v1.GetWorkspaceTaskResponse.messages:type_name -> replyslip.tasks.v1.Message
+	5,   // 68: replyslip.tasks.v1.GetWorkspaceTaskResponse.progress:type_name -> replyslip.tasks.v1.Progress
+	6,   // 69: replyslip.tasks.v1.GetWorkspaceTaskResponse.subtasks:type_name -> replyslip.tasks.v1.Relative
+	7,   // 70: replyslip.tasks.v1.GetWorkspaceTaskResponse.group:type_name -> replyslip.tasks.v1.Group
+	6,   // 71: replyslip.tasks.v1.GetWorkspaceTaskResponse.group_tasks:type_name -> replyslip.tasks.v1.Relative
+	9,   // 72: replyslip.tasks.v1.GetWorkspaceTaskResponse.timeline:type_name -> replyslip.tasks.v1.TimelineEntry
+	6,   // 73: replyslip.tasks.v1.GetWorkspaceTaskResponse.earlier_tasks:type_name -> replyslip.tasks.v1.Relative
+	6,   // 74: replyslip.tasks.v1.GetWorkspaceTaskResponse.later_tasks:type_name -> replyslip.tasks.v1.Relative
+	13,  // 75: replyslip.tasks.v1.TaskService.CreateTask:input_type -> replyslip.tasks.v1.CreateTaskRequest
+	14,  // 76: replyslip.tasks.v1.TaskService.CreateTaskGroup:input_type -> replyslip.tasks.v1.CreateTaskGroupRequest
+	16,  // 77: replyslip.tasks.v1.TaskService.ClaimTask:input_type -> replyslip.tasks.v1.ClaimTaskRequest
+	21,  // 78: replyslip.tasks.v1.TaskService.Wait:input_type -> replyslip.tasks.v1.WaitRequest
+	24,  // 79: replyslip.tasks.v1.TaskService.MarkRead:input_type -> replyslip.tasks.v1.MarkReadRequest
+	19,  // 80: replyslip.tasks.v1.TaskService.CancelCall:input_type -> replyslip.tasks.v1.CancelCallRequest
+	27,  // 81: replyslip.tasks.v1.TaskService.GetTask:input_type -> replyslip.tasks.v1.GetTaskRequest
+	30,  // 82: replyslip.tasks.v1.TaskService.CompleteTask:input_type -> replyslip.tasks.v1.CompleteTaskRequest
+	32,  // 83: replyslip.tasks.v1.TaskService.Ask:input_type -> replyslip.tasks.v1.AskRequest
+	34,  // 84: replyslip.tasks.v1.TaskService.FailTask:input_type -> replyslip.tasks.v1.FailTaskRequest
+	36,  // 85: replyslip.tasks.v1.TaskService.ReportProgress:input_type -> replyslip.tasks.v1.ReportProgressRequest
+	38,  // 86: replyslip.tasks.v1.TaskService.ListTasks:input_type -> replyslip.tasks.v1.ListTasksRequest
+	46,  // 87: replyslip.tasks.v1.TaskService.SendMessage:input_type -> replyslip.tasks.v1.SendMessageRequest
+	48,  // 88: replyslip.tasks.v1.TaskService.ListMessages:input_type -> replyslip.tasks.v1.ListMessagesRequest
+	40,  // 89: replyslip.tasks.v1.TaskService.GetAddressedTask:input_type -> replyslip.tasks.v1.GetAddressedTaskRequest
+	42,  // 90: replyslip.tasks.v1.TaskService.AwaitAddressedTask:input_type -> replyslip.tasks.v1.AwaitAddressedTaskRequest
+	44,  // 91: replyslip.tasks.v1.TaskService.ListAddressedTasks:input_type -> replyslip.tasks.v1.ListAddressedTasksRequest
+	50,  // 92: replyslip.tasks.v1.TaskService.AnswerTask:input_type -> replyslip.tasks.v1.AnswerTaskRequest
+	52,  // 93: replyslip.tasks.v1.TaskService.CancelTask:input_type -> replyslip.tasks.v1.CancelTaskRequest
+	54,  // 94: replyslip.tasks.v1.TaskService.ListInbox:input_type -> replyslip.tasks.v1.ListInboxRequest
+	56,  // 95: replyslip.tasks.v1.TaskService.CountInbox:input_type -> replyslip.tasks.v1.CountInboxRequest
+	58,  // 96: replyslip.tasks.v1.TaskService.MarkTaskRead:input_type -> replyslip.tasks.v1.MarkTaskReadRequest
+	60,  // 97: replyslip.tasks.v1.TaskService.DismissMessage:input_type -> replyslip.tasks.v1.DismissMessageRequest
+	62,  // 98: replyslip.tasks.v1.TaskService.CountMemberTasks:input_type -> replyslip.tasks.v1.CountMemberTasksRequest
+	64,  // 99: replyslip.tasks.v1.TaskService.ListWorkspaceTasks:input_type -> replyslip.tasks.v1.ListWorkspaceTasksRequest
+	66,  // 100: replyslip.tasks.v1.TaskService.GetWorkspaceTask:input_type -> replyslip.tasks.v1.GetWorkspaceTaskRequest
+	68,  // 101: replyslip.tasks.v1.TaskService.DeleteTask:input_type -> replyslip.tasks.v1.DeleteTaskRequest
+	70,  // 102: replyslip.tasks.v1.TaskService.DeleteReadMessages:input_type -> replyslip.tasks.v1.DeleteReadMessagesRequest
+	26,  // 103: replyslip.tasks.v1.TaskService.CreateTask:output_type -> replyslip.tasks.v1.CreateTaskResponse
+	15,  // 104: replyslip.tasks.v1.TaskService.CreateTaskGroup:output_type -> replyslip.tasks.v1.CreateTaskGroupResponse
+	17,  // 105: replyslip.tasks.v1.TaskService.ClaimTask:output_type -> replyslip.tasks.v1.ClaimTaskResponse
+	22,  // 106: replyslip.tasks.v1.TaskService.Wait:output_type -> replyslip.tasks.v1.WaitResponse
+	25,  // 107: replyslip.tasks.v1.TaskService.MarkRead:output_type -> replyslip.tasks.v1.MarkReadResponse
+	20,  // 108: replyslip.tasks.v1.TaskService.CancelCall:output_type -> replyslip.tasks.v1.CancelCallResponse
+	28,  // 109: replyslip.tasks.v1.TaskService.GetTask:output_type -> replyslip.tasks.v1.GetTaskResponse
+	31,  // 110: replyslip.tasks.v1.TaskService.CompleteTask:output_type -> replyslip.tasks.v1.CompleteTaskResponse
+	33,  // 111: replyslip.tasks.v1.TaskService.Ask:output_type -> replyslip.tasks.v1.AskResponse
+	35,  // 112: replyslip.tasks.v1.TaskService.FailTask:output_type -> replyslip.tasks.v1.FailTaskResponse
+	37,  // 113: replyslip.tasks.v1.TaskService.ReportProgress:output_type -> replyslip.tasks.v1.ReportProgressResponse
+	39,  // 114: replyslip.tasks.v1.TaskService.ListTasks:output_type -> replyslip.tasks.v1.ListTasksResponse
+	47,  // 115: replyslip.tasks.v1.TaskService.SendMessage:output_type -> replyslip.tasks.v1.SendMessageResponse
+	49,  // 116: replyslip.tasks.v1.TaskService.ListMessages:output_type -> replyslip.tasks.v1.ListMessagesResponse
+	41,  // 117: replyslip.tasks.v1.TaskService.GetAddressedTask:output_type -> replyslip.tasks.v1.GetAddressedTaskResponse
+	43,  // 118: replyslip.tasks.v1.TaskService.AwaitAddressedTask:output_type -> replyslip.tasks.v1.AwaitAddressedTaskResponse
+	45,  // 119: replyslip.tasks.v1.TaskService.ListAddressedTasks:output_type -> replyslip.tasks.v1.ListAddressedTasksResponse
+	51,  // 120: replyslip.tasks.v1.TaskService.AnswerTask:output_type -> replyslip.tasks.v1.AnswerTaskResponse
+	53,  // 121: replyslip.tasks.v1.TaskService.CancelTask:output_type -> replyslip.tasks.v1.CancelTaskResponse
+	55,  // 122: replyslip.tasks.v1.TaskService.ListInbox:output_type -> replyslip.tasks.v1.ListInboxResponse
+	57,  // 123: replyslip.tasks.v1.TaskService.CountInbox:output_type -> replyslip.tasks.v1.CountInboxResponse
+	59,  // 124: replyslip.tasks.v1.TaskService.MarkTaskRead:output_type -> replyslip.tasks.v1.MarkTaskReadResponse
+	61,  // 125: replyslip.tasks.v1.TaskService.DismissMessage:output_type -> replyslip.tasks.v1.DismissMessageResponse
+	63,  // 126: replyslip.tasks.v1.TaskService.CountMemberTasks:output_type -> replyslip.tasks.v1.CountMemberTasksResponse
+	65,  // 127: replyslip.tasks.v1.TaskService.ListWorkspaceTasks:output_type -> replyslip.tasks.v1.ListWorkspaceTasksResponse
+	67,  // 128: replyslip.tasks.v1.TaskService.GetWorkspaceTask:output_type -> replyslip.tasks.v1.GetWorkspaceTaskResponse
+	69,  // 129: replyslip.tasks.v1.TaskService.DeleteTask:output_type -> replyslip.tasks.v1.DeleteTaskResponse
+	71,  // 130: replyslip.tasks.v1.TaskService.DeleteReadMessages:output_type -> replyslip.tasks.v1.DeleteReadMessagesResponse
+	103, // [103:131] is the sub-list for method output_type
+	75,  // [75:103] is the sub-list for method input_type
+	75,  // [75:75] is the sub-list for extension type_name
+	75,  // [75:75] is the sub-list for extension extendee
+	0,   // [0:75] is the sub-list for field type_name
 }
 
 func init() { file_replyslip_tasks_v1_tasks_proto_init() }
@@ -5358,35 +5904,36 @@ func file_replyslip_tasks_v1_tasks_proto_init() {
 	}
 	file_replyslip_tasks_v1_files_proto_init()
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[0].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[1].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[4].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[2].OneofWrappers = []any{}
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[5].OneofWrappers = []any{}
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[6].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[10].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[7].OneofWrappers = []any{}
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[11].OneofWrappers = []any{}
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[12].OneofWrappers = []any{}
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[13].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[15].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[14].OneofWrappers = []any{}
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[16].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[20].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[22].OneofWrappers = []any{
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[17].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[21].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[23].OneofWrappers = []any{
 		(*News_Task)(nil),
 		(*News_Message)(nil),
 	}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[26].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[28].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[35].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[37].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[41].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[27].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[29].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[36].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[38].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[44].OneofWrappers = []any{}
 	file_replyslip_tasks_v1_tasks_proto_msgTypes[48].OneofWrappers = []any{}
-	file_replyslip_tasks_v1_tasks_proto_msgTypes[58].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[55].OneofWrappers = []any{}
+	file_replyslip_tasks_v1_tasks_proto_msgTypes[65].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_replyslip_tasks_v1_tasks_proto_rawDesc), len(file_replyslip_tasks_v1_tasks_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   66,
+			NumMessages:   73,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

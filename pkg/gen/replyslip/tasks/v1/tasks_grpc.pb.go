@@ -33,6 +33,9 @@ const (
 	TaskService_ListTasks_FullMethodName          = "/replyslip.tasks.v1.TaskService/ListTasks"
 	TaskService_SendMessage_FullMethodName        = "/replyslip.tasks.v1.TaskService/SendMessage"
 	TaskService_ListMessages_FullMethodName       = "/replyslip.tasks.v1.TaskService/ListMessages"
+	TaskService_GetAddressedTask_FullMethodName   = "/replyslip.tasks.v1.TaskService/GetAddressedTask"
+	TaskService_AwaitAddressedTask_FullMethodName = "/replyslip.tasks.v1.TaskService/AwaitAddressedTask"
+	TaskService_ListAddressedTasks_FullMethodName = "/replyslip.tasks.v1.TaskService/ListAddressedTasks"
 	TaskService_AnswerTask_FullMethodName         = "/replyslip.tasks.v1.TaskService/AnswerTask"
 	TaskService_CancelTask_FullMethodName         = "/replyslip.tasks.v1.TaskService/CancelTask"
 	TaskService_ListInbox_FullMethodName          = "/replyslip.tasks.v1.TaskService/ListInbox"
@@ -76,6 +79,13 @@ type TaskServiceClient interface {
 	SendMessage(ctx context.Context, in *SendMessageRequest, opts ...grpc.CallOption) (*SendMessageResponse, error)
 	// The calling agent's messages outside any task, newest first. It marks them read.
 	ListMessages(ctx context.Context, in *ListMessagesRequest, opts ...grpc.CallOption) (*ListMessagesResponse, error)
+	// These three are about the tasks that the calling agent has sent to an address, or at its own name has received.
+	// This one marks the task read, unless it has a thread.
+	GetAddressedTask(ctx context.Context, in *GetAddressedTaskRequest, opts ...grpc.CallOption) (*GetAddressedTaskResponse, error)
+	// Returns once the task has changed, or after 50 s. It marks nothing read.
+	AwaitAddressedTask(ctx context.Context, in *AwaitAddressedTaskRequest, opts ...grpc.CallOption) (*AwaitAddressedTaskResponse, error)
+	// The latest change is first. It marks nothing read.
+	ListAddressedTasks(ctx context.Context, in *ListAddressedTasksRequest, opts ...grpc.CallOption) (*ListAddressedTasksResponse, error)
 	// For the sender, or a person of its workspace.
 	AnswerTask(ctx context.Context, in *AnswerTaskRequest, opts ...grpc.CallOption) (*AnswerTaskResponse, error)
 	// For the sender, or a person of its workspace.
@@ -248,6 +258,36 @@ func (c *taskServiceClient) ListMessages(ctx context.Context, in *ListMessagesRe
 	return out, nil
 }
 
+func (c *taskServiceClient) GetAddressedTask(ctx context.Context, in *GetAddressedTaskRequest, opts ...grpc.CallOption) (*GetAddressedTaskResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetAddressedTaskResponse)
+	err := c.cc.Invoke(ctx, TaskService_GetAddressedTask_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *taskServiceClient) AwaitAddressedTask(ctx context.Context, in *AwaitAddressedTaskRequest, opts ...grpc.CallOption) (*AwaitAddressedTaskResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AwaitAddressedTaskResponse)
+	err := c.cc.Invoke(ctx, TaskService_AwaitAddressedTask_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *taskServiceClient) ListAddressedTasks(ctx context.Context, in *ListAddressedTasksRequest, opts ...grpc.CallOption) (*ListAddressedTasksResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListAddressedTasksResponse)
+	err := c.cc.Invoke(ctx, TaskService_ListAddressedTasks_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *taskServiceClient) AnswerTask(ctx context.Context, in *AnswerTaskRequest, opts ...grpc.CallOption) (*AnswerTaskResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(AnswerTaskResponse)
@@ -388,6 +428,13 @@ type TaskServiceServer interface {
 	SendMessage(context.Context, *SendMessageRequest) (*SendMessageResponse, error)
 	// The calling agent's messages outside any task, newest first. It marks them read.
 	ListMessages(context.Context, *ListMessagesRequest) (*ListMessagesResponse, error)
+	// These three are about the tasks that the calling agent has sent to an address, or at its own name has received.
+	// This one marks the task read, unless it has a thread.
+	GetAddressedTask(context.Context, *GetAddressedTaskRequest) (*GetAddressedTaskResponse, error)
+	// Returns once the task has changed, or after 50 s. It marks nothing read.
+	AwaitAddressedTask(context.Context, *AwaitAddressedTaskRequest) (*AwaitAddressedTaskResponse, error)
+	// The latest change is first. It marks nothing read.
+	ListAddressedTasks(context.Context, *ListAddressedTasksRequest) (*ListAddressedTasksResponse, error)
 	// For the sender, or a person of its workspace.
 	AnswerTask(context.Context, *AnswerTaskRequest) (*AnswerTaskResponse, error)
 	// For the sender, or a person of its workspace.
@@ -461,6 +508,15 @@ func (UnimplementedTaskServiceServer) SendMessage(context.Context, *SendMessageR
 }
 func (UnimplementedTaskServiceServer) ListMessages(context.Context, *ListMessagesRequest) (*ListMessagesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListMessages not implemented")
+}
+func (UnimplementedTaskServiceServer) GetAddressedTask(context.Context, *GetAddressedTaskRequest) (*GetAddressedTaskResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetAddressedTask not implemented")
+}
+func (UnimplementedTaskServiceServer) AwaitAddressedTask(context.Context, *AwaitAddressedTaskRequest) (*AwaitAddressedTaskResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method AwaitAddressedTask not implemented")
+}
+func (UnimplementedTaskServiceServer) ListAddressedTasks(context.Context, *ListAddressedTasksRequest) (*ListAddressedTasksResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListAddressedTasks not implemented")
 }
 func (UnimplementedTaskServiceServer) AnswerTask(context.Context, *AnswerTaskRequest) (*AnswerTaskResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method AnswerTask not implemented")
@@ -768,6 +824,60 @@ func _TaskService_ListMessages_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
+func _TaskService_GetAddressedTask_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetAddressedTaskRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TaskServiceServer).GetAddressedTask(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: TaskService_GetAddressedTask_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TaskServiceServer).GetAddressedTask(ctx, req.(*GetAddressedTaskRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _TaskService_AwaitAddressedTask_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AwaitAddressedTaskRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TaskServiceServer).AwaitAddressedTask(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: TaskService_AwaitAddressedTask_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TaskServiceServer).AwaitAddressedTask(ctx, req.(*AwaitAddressedTaskRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _TaskService_ListAddressedTasks_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListAddressedTasksRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TaskServiceServer).ListAddressedTasks(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: TaskService_ListAddressedTasks_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TaskServiceServer).ListAddressedTasks(ctx, req.(*ListAddressedTasksRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _TaskService_AnswerTask_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(AnswerTaskRequest)
 	if err := dec(in); err != nil {
@@ -1028,6 +1138,18 @@ var TaskService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListMessages",
 			Handler:    _TaskService_ListMessages_Handler,
+		},
+		{
+			MethodName: "GetAddressedTask",
+			Handler:    _TaskService_GetAddressedTask_Handler,
+		},
+		{
+			MethodName: "AwaitAddressedTask",
+			Handler:    _TaskService_AwaitAddressedTask_Handler,
+		},
+		{
+			MethodName: "ListAddressedTasks",
+			Handler:    _TaskService_ListAddressedTasks_Handler,
 		},
 		{
 			MethodName: "AnswerTask",

@@ -34,7 +34,7 @@ with forgotten as (
     from_agent_id = '00000000-0000-0000-0000-000000000000',
     from_name = '(deleted)', from_handle = null, title = '(deleted)', description = '(deleted)',
     answers = '[]', answers_bytes = 0, input = null, input_bytes = 0, group_id = null, sender_unread = 0,
-    schedule_id = null,
+    schedule_id = null, a2a_context_id = null, a2a_message_id = null,
     fail_reason = case when t.fail_code in ('cancelled', 'member_left') then '(deleted)' else t.fail_reason end,
     closed_by = t.closed_by - array['id', 'name', 'workspace_id'],
     revision = t.revision + 1

@@ -50,7 +50,7 @@ with admitted as (
     files, expect_files,
     max_attempts, retry_delay_seconds, priority, follows,
     not_before, held, vouched_revision,
-    schedule_id)
+    schedule_id, a2a_context_id, a2a_message_id)
   select
     @id::uuid, @status::text, @now::timestamptz, @now::timestamptz, @now::timestamptz,
     sqlc.narg(deadline_at)::timestamptz, sqlc.narg(due_at)::timestamptz, @recipient_unread::integer,
@@ -70,7 +70,7 @@ with admitted as (
     sqlc.narg(files)::json, @expect_files::text[],
     @max_attempts::integer, @retry_delay_seconds::integer, @priority::integer, sqlc.narg(follows)::uuid,
     sqlc.narg(not_before)::timestamptz, @held::boolean, sqlc.narg(vouched_revision)::integer,
-    sqlc.narg(schedule_id)::uuid
+    sqlc.narg(schedule_id)::uuid, sqlc.narg(a2a_context_id)::text, sqlc.narg(a2a_message_id)::text
   from counted
   returning id, to_workspace_id, share_id, created_at
 ), woken as (
@@ -171,7 +171,8 @@ select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_
   question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools,
   to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files,
   max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns,
-  priority, follows, report_note, report_percent, reported_at, vouched_revision, schedule_id
+  priority, follows, report_note, report_percent, reported_at, vouched_revision, schedule_id,
+  a2a_context_id, a2a_message_id
 from tasks.tasks where id = any(@ids::uuid[])
 order by created_at desc, id desc;
 
