@@ -127,7 +127,8 @@ func TestEveryPageOfABusyWorkspace(t *testing.T) {
 		_, pattern := patterns.Handler(httptest.NewRequestWithContext(t.Context(), http.MethodGet, path, nil))
 		unseen = slices.DeleteFunc(unseen, func(other string) bool { return other == pattern })
 	}
-	require.Equal(t, []string{"/sign-in", "/sign-in/oidc", "/sign-in/oidc/callback"}, unseen, "which other tests cover")
+	coveredElsewhere := []string{"/dashboard/connect", "/sign-in", "/sign-in/oidc", "/sign-in/oidc/callback"}
+	require.Equal(t, coveredElsewhere, unseen)
 }
 
 func TestEmptyAndBrokenPagesSayWhatToDo(t *testing.T) {

@@ -93,6 +93,16 @@ var intended = map[string]routeRule{
 	"GET unsubscribe":              {takes: anybody},
 	"POST unsubscribe":             {takes: anybody},
 
+	"GET /oauth/authorize": {takes: anybody},
+	"/oauth/register":      {takes: anybody},
+	"/oauth/token":         {takes: anybody},
+	"/oauth/revoke":        {takes: anybody},
+
+	"/.well-known/oauth-authorization-server":           {takes: anybody},
+	"/.well-known/oauth-authorization-server/{path...}": {takes: anybody},
+	"/.well-known/oauth-protected-resource":             {takes: anybody},
+	"/.well-known/oauth-protected-resource/{path...}":   {takes: anybody},
+
 	"POST auth/request-code":   {takes: anybody, body: `{}`},
 	"POST auth/verify-code":    {takes: anybody, body: `{}`},
 	"GET auth/methods":         {takes: anybody},
@@ -149,6 +159,9 @@ var intended = map[string]routeRule{
 	"POST agents/{id}/keys/{key_id}/revoke": {takes: byPerson, least: asMember, own: true},
 	"GET agents/{id}/delivery":              {takes: byPerson, least: asMember, own: true},
 	"PUT agents/{id}/delivery":              {takes: byPerson, least: asMember, own: true, body: `{"mode": "none"}`},
+
+	"GET agents/{id}/connections":                    {takes: byPerson, least: asMember, own: true},
+	"DELETE agents/{id}/connections/{connection_id}": {takes: byPerson, least: asMember, own: true, spends: true},
 
 	"POST agents/{id}/test-wake":            {takes: byPerson, least: asMember, own: true, spends: true},
 	"GET agents/{id}/wakes":                 {takes: byPerson, least: asMember, own: true},

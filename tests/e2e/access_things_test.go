@@ -16,6 +16,11 @@ var thingMakers = map[string]func(in *testbed, caller rt.Owner) []string{
 		agent := in.newAgent()
 		return []string{agent.ID, agent.api("POST /keys").OK().At("key.id")}
 	},
+	"connections": func(in *testbed, _ rt.Owner) []string {
+		agent := in.newAgent()
+		in.holder.Connect(agent.Agent)
+		return []string{agent.ID, agent.api("GET /connections").OK().At("connections.0.id")}
+	},
 	"join-codes": func(in *testbed, _ rt.Owner) []string {
 		return []string{in.holder.API("POST /join-codes").OK().At("join_code.id")}
 	},

@@ -18,14 +18,15 @@ import (
 )
 
 const (
-	onlyReads     = "It only reads."
-	agentsOwnWork = "It is an agent's work on tasks, which their timelines show."
-	noOneSignedIn = "Nobody has proved who she is yet, so there is no actor and no workspace."
-	personsOwn    = "A person's consent to mail is no workspace's business, and auth keeps its own proof."
-	wakeDelivery  = "It delivers wakes, which have their own history."
-	onlyMarksRead = "It only marks something read, for its own reader."
-	notYetShared  = "An upload reaches nobody until a step attaches it, and a person's step has its own entry."
-	deletesTheLog = "It deletes the workspace, and the log with it."
+	onlyReads      = "It only reads."
+	agentsOwnWork  = "It is an agent's work on tasks, which their timelines show."
+	noOneSignedIn  = "Nobody has proved who she is yet, so there is no actor and no workspace."
+	personsOwn     = "A person's consent to mail is no workspace's business, and auth keeps its own proof."
+	wakeDelivery   = "It delivers wakes, which have their own history."
+	onlyMarksRead  = "It only marks something read, for its own reader."
+	notYetShared   = "An upload reaches nobody until a step attaches it, and a person's step has its own entry."
+	followsConsent = "It follows an approval, which has its own entry. Auth's tests find that of a reused token."
+	deletesTheLog  = "It deletes the workspace, and the log with it."
 )
 
 // unaudited says why each of these operations writes no entry. Any other that could change something must be run by
@@ -63,6 +64,17 @@ var unaudited = map[string]string{
 	"POST /files/{id}/content": notYetShared,
 	"UploadFile":               notYetShared,
 	"DownloadFile":             onlyReads,
+
+	"/oauth/register":    noOneSignedIn,
+	"RegisterClient":     noOneSignedIn,
+	"/oauth/token":       followsConsent,
+	"IssueTokens":        followsConsent,
+	"CheckAuthorization": onlyReads,
+
+	"/.well-known/oauth-authorization-server":           onlyReads,
+	"/.well-known/oauth-authorization-server/{path...}": onlyReads,
+	"/.well-known/oauth-protected-resource":             onlyReads,
+	"/.well-known/oauth-protected-resource/{path...}":   onlyReads,
 
 	"StartOIDC":          noOneSignedIn,
 	"Unsubscribe":        personsOwn,
@@ -169,6 +181,7 @@ func TestEveryChangeIsRecordedOrExempt(t *testing.T) {
 	a.members(owner)
 	a.credentials(owner)
 	a.agents(owner)
+	a.connections(owner, coder)
 	a.sharing(owner, coder)
 	a.templates(owner, coder)
 	a.schedules(owner, coder)
@@ -290,6 +303,21 @@ func (a auditor) agents(owner rt.Owner) {
 
 	a.route(person, "POST "+agent+"/revoke", nil, "person agent.revoked")
 	a.route(person, "POST "+agent+"/revoke", nil)
+}
+
+func (a auditor) connections(owner rt.Owner, coder rt.Agent) {
+	app := a.relay.RegisterApp("App", rt.AppRedirect)
+	var connected rt.Connection
+	connect := func() { connected = owner.ConnectApp(app, coder) }
+	a.expect("ApproveAuthorization", connect, "person connection.approved")
+	id := owner.API("GET /agents/" + coder.ID + "/connections").OK().At("connections.0.id")
+	a.route(owner.Caller, "DELETE /agents/{id="+coder.ID+"}/connections/{connection_id="+id+"}", nil,
+		"person connection.ended")
+
+	connect()
+	revoke := func() { app.Post("/oauth/revoke", url.Values{"token": {connected.RefreshToken}}).OK() }
+	a.expect("RevokeGrant", revoke, "relay connection.ended")
+	a.recorded["/oauth/revoke"] = true
 }
 
 func (a auditor) sharing(owner rt.Owner, coder rt.Agent) {

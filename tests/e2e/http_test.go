@@ -36,7 +36,7 @@ func TestRESTErrors(t *testing.T) {
 		API("POST /agents/", "\uFEFF{\r\n\"name\": \"A\"\r\n}\r\n").Is(201, "")
 
 	owner.API("DELETE /agents").Is(405, "method_not_allowed")
-	for _, path := range []string{"/api/v1", "/api/v1/", "/api/v1/nothing", "/.well-known/oauth-protected-resource"} {
+	for _, path := range []string{"/api/v1", "/api/v1/", "/api/v1/nothing", "/.well-known/openid-configuration"} {
 		owner.Do("GET "+path).Is(404, "not_found")
 	}
 	headers := owner.With("Grpc-Timeout", "1n").API("GET /agents").OK().Header
@@ -106,7 +106,7 @@ func TestTheMCPTransport(t *testing.T) {
 	require.Equal(t, 405, planner.Do("GET /api/mcp").Status)
 	require.Equal(t, 405, planner.Do("DELETE /api/mcp").Status)
 
-	refused := relay.Visitor().Do("GET /api/mcp").Is(401, "invalid_token")
+	refused := relay.Visitor().WithBearer("rsk_wrong").Do("GET /api/mcp").Is(401, "invalid_token")
 	require.Contains(t, refused.At("error_description"), "Authorization: Bearer rsk_")
 	require.Equal(t, `Bearer error="invalid_token", error_description="`+refused.At("error_description")+`"`,
 		refused.Header.Get("WWW-Authenticate"))

@@ -87,7 +87,8 @@ func (c *conversation) send(req request) string {
 	headers := map[string]string{}
 	for _, name := range keptHeaders {
 		if value := reply.Header.Get(name); value != "" {
-			headers[name] = value
+			// A challenge has gained this last parameter, as a reply may gain a field.
+			headers[name], _, _ = strings.Cut(value, ", resource_metadata=")
 		}
 	}
 	envelope := JSON{"status": reply.Status, "headers": headers}

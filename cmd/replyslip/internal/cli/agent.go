@@ -23,6 +23,8 @@ func agentCommand() *cobra.Command {
 		agentPauseCommand("pause", "Keep agents from sending, and hold their wakes", true),
 		agentPauseCommand("resume", "Let paused agents go on", false),
 		agentKeyCommand(),
+		agentConnectionsCommand(),
+		agentDisconnectCommand(),
 		agentRemoveCommand(),
 		ownerCommand(listAgents, &cobra.Command{
 			Use:   "list",
