@@ -142,7 +142,7 @@ func TestAnAccessTokenIsItsAgentOnOneOriginUntilItIsDisconnected(t *testing.T) {
 	}
 	require.Contains(t, owner.Via(off).Do("GET "+relay.ConsentPage(connected.App.Query())).Text, "not offered here")
 
-	terminal := newMachine(t).with("REPLYSLIP_URL", relay.URL).with("REPLYSLIP_TOKEN",
+	terminal := newMachine(t, relay).with("REPLYSLIP_TOKEN",
 		owner.API("POST /tokens", JSON{"name": "Script", "role": "member"}).OK().At("token.secret"))
 	id := owner.API("GET /agents/" + coder.ID + "/connections").OK().At("connections.0.id")
 	terminal.run("agent", "connections", "Coder").exits(0, id, "Test app")
