@@ -61,7 +61,7 @@ func TestConnectingAnAppAndDisconnectingIt(t *testing.T) {
 	b.press("Switch to Second")
 	b.sees("In the workspace Second")
 	b.press("Approve")
-	b.sees("is needed for a new agent")
+	b.sees("must be filled in")
 	b.audit("consent-refused")
 	b.fill("Name of the new agent", "Assistant")
 	b.press("Approve")

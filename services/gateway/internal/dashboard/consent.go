@@ -96,7 +96,7 @@ func (v *visit) approval() (arguments, error) {
 		return arguments{"query": query, "agent_id": agentID}, nil
 	}
 	if v.submitted.text("name") == "" {
-		return nil, input.Refuse("name", "is needed for a new agent")
+		return nil, input.Refuse("name", "must be filled in")
 	}
 	return arguments{"query": query, "name": v.submitted.text("name")}, nil
 }
