@@ -316,7 +316,7 @@ func (a auditor) connections(owner rt.Owner, coder rt.Agent) {
 
 	connect()
 	revoke := func() { app.Post("/oauth/revoke", url.Values{"token": {connected.RefreshToken}}).OK() }
-	a.expect("RevokeGrant", revoke, "relay connection.ended")
+	a.expect("RevokeGrant", revoke, "agent connection.ended")
 	a.recorded["/oauth/revoke"] = true
 }
 

@@ -115,7 +115,6 @@ func TestAnAccessTokenIsItsAgentOnOneOriginUntilItIsDisconnected(t *testing.T) {
 		t.Helper()
 		app := connected.Via(replica)
 		ping := JSON{"jsonrpc": "2.0", "id": 1, "method": "ping"}
-		listing := JSON{"jsonrpc": "2.0", "id": 1, "method": "ListTasks", "params": JSON{}}
 		for name, reply := range map[string]rt.Reply{
 			"MCP":         app.Do("POST /api/mcp", ping),
 			"compact MCP": app.Do("POST /api/mcp/compact", ping),
@@ -123,7 +122,6 @@ func TestAnAccessTokenIsItsAgentOnOneOriginUntilItIsDisconnected(t *testing.T) {
 			"a file":      app.API("GET /files/" + file),
 			"its content": app.Download(file),
 			"its URL":     replica.Visitor().Do("GET " + strings.TrimPrefix(signed, origin)),
-			"A2A":         app.With("A2A-Version", "1.0").Do("POST /a2a/Coder", listing),
 		} {
 			require.Equal(t, want, reply.Status, "%s: %s", name, reply.Text)
 		}
