@@ -65,6 +65,12 @@ func TestAToolsRefusalHasItsStatusOnREST(t *testing.T) {
 	late.Has("error.message", byMCP.Get("message").Raw).Has("error.details", byMCP.Get("details").Raw)
 }
 
+func TestAToolOnRESTTakesAnAccessToken(t *testing.T) {
+	t.Parallel()
+	_, owner, planner, _ := pair(t)
+	owner.Connect(planner).Tool("whoami", JSON{}).OK().Has("name", `"Planner"`)
+}
+
 func TestAHeldCallOnRESTEndsWithItsNewsOrItsKey(t *testing.T) {
 	t.Parallel()
 	relay, owner, planner, coder := pair(t)
