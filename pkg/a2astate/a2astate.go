@@ -8,7 +8,6 @@ const (
 	InputRequired = "TASK_STATE_INPUT_REQUIRED"
 	Completed     = "TASK_STATE_COMPLETED"
 	Canceled      = "TASK_STATE_CANCELED"
-	Rejected      = "TASK_STATE_REJECTED"
 	Failed        = "TASK_STATE_FAILED"
 )
 
@@ -25,8 +24,6 @@ func Of(status, failCode string, read bool) string {
 		return Submitted
 	case failCode == "cancelled":
 		return Canceled
-	case failCode == "declined":
-		return Rejected
 	default:
 		return Failed
 	}

@@ -15,6 +15,8 @@ const (
 	Local   = "local"
 	// Person is for a member, whose id is then in the column agent_id. A dispatcher asks auth how she is told.
 	Person = "person"
+	// A2A is for the push of a task's new state, which has a target of its own and is no agent's wake.
+	A2A = "a2a"
 )
 
 // WebhooksDue is the hint that sends dispatchers to the outbox.
@@ -59,6 +61,9 @@ func For(agent *directory.Agent, now time.Time) Entry {
 		return Entry{}
 	}
 }
+
+// ForA2A returns the entry of an A2A push.
+func ForA2A(now time.Time) Entry { return pushed(A2A, now) }
 
 func pushed(channel string, now time.Time) Entry {
 	return Entry{

@@ -34,6 +34,7 @@ import (
 	"github.com/replyslip-go/replyslip/services/auth/internal/oauthclient"
 	"github.com/replyslip-go/replyslip/services/auth/internal/openid"
 	"github.com/replyslip-go/replyslip/services/auth/internal/operator"
+	"github.com/replyslip-go/replyslip/services/auth/internal/pushtargets"
 	"github.com/replyslip-go/replyslip/services/auth/internal/secrets"
 	"github.com/replyslip-go/replyslip/services/auth/internal/sessions"
 	"github.com/replyslip-go/replyslip/services/auth/internal/signin"
@@ -195,6 +196,11 @@ func registerServices(
 		Host:    host,
 		Store:   db,
 		Changes: changes,
+	})
+	authv1.RegisterPushTargetServiceServer(server, &pushtargets.Server{
+		Store: db,
+		Keys:  keys,
+		Guard: config.WebhookGuard(),
 	})
 	authv1.RegisterLoopServiceServer(server, &loops.Server{
 		Store:   db,

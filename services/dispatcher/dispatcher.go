@@ -22,6 +22,8 @@ import (
 	"github.com/replyslip-go/replyslip/pkg/retention"
 	"github.com/replyslip-go/replyslip/pkg/rpc"
 	"github.com/replyslip-go/replyslip/pkg/service"
+	"github.com/replyslip-go/replyslip/pkg/urlguard"
+	"github.com/replyslip-go/replyslip/services/dispatcher/internal/channels/a2a"
 	"github.com/replyslip-go/replyslip/services/dispatcher/internal/channels/watcher"
 	"github.com/replyslip-go/replyslip/services/dispatcher/internal/dispatch"
 	"github.com/replyslip-go/replyslip/services/dispatcher/internal/push"
@@ -83,6 +85,15 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 
 	client := push.NewHTTPClient(config.WebhookGuard())
 	defer client.Close()
+	guestClient := push.NewHTTPClient(urlguard.Guard{})
+	defer guestClient.Close()
+	channels := senders(client, people, strings.TrimRight(config.PublicURL, "/"))
+	channels[store.ToA2A] = a2a.Sender{
+		Auth:        authv1.NewPushTargetServiceClient(auth),
+		Client:      client,
+		GuestClient: guestClient,
+		Log:         host.Log,
+	}
 	hints := notify.NewPublisher(pool, host)
 	stopHints := hints.Start()
 	defer stopHints()
@@ -92,7 +103,7 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 		Store:       queries,
 		Directory:   agents,
 		People:      people,
-		Senders:     senders(client, people, strings.TrimRight(config.PublicURL, "/")),
+		Senders:     channels,
 		Hints:       hints,
 		Metrics:     dispatch.NewMetrics(host, queries),
 		RetryBase:   config.RetryBase,

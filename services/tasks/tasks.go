@@ -30,6 +30,7 @@ import (
 	"github.com/replyslip-go/replyslip/services/tasks/internal/filestore"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/loops"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/purge"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/pushes"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/revocation"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/schedules"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/schema"
@@ -158,6 +159,10 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 	tasksv1.RegisterScheduleServiceServer(server, scheduleServer)
 	tasksv1.RegisterSharingServiceServer(server, &sharing.Server{Writer: writer, Validator: validator})
 	tasksv1.RegisterTemplateServiceServer(server, &templates.Server{Host: host, Store: db, Validator: validator})
+	tasksv1.RegisterPushServiceServer(server, &pushes.Server{
+		Writer: writer,
+		Auth:   authv1.NewPushTargetServiceClient(auth),
+	})
 	tasksv1.RegisterFileServiceServer(server, fileService)
 	tasksv1.RegisterLedgerServiceServer(server, usageServer)
 	auditv1.RegisterAuditServiceServer(server, &auditstore.Server{Pool: pool, Table: store.AuditTable})

@@ -118,6 +118,7 @@ func TestExportingAWorkspace(t *testing.T) {
 		"wakes":        231,
 
 		"notification_settings": 1,
+		"push_settings":         0,
 	}, counts)
 	require.Equal(t, 230, strings.Count(text, result))
 	require.NotRegexp(t, "Unrelated|hash|sealed|"+host.hook.URL, text)

@@ -41,6 +41,7 @@ type Service struct {
 	Operator      authv1.OperatorServiceClient
 	Directory     authv1.DirectoryServiceClient
 	Notifications authv1.NotificationServiceClient
+	PushTargets   authv1.PushTargetServiceClient
 	// Pool reaches its database directly.
 	Pool *pgxpool.Pool
 
@@ -102,6 +103,7 @@ func (s *Service) Replica(overrides Settings) *Service {
 	replica.Operator = authv1.NewOperatorServiceClient(conn)
 	replica.Directory = authv1.NewDirectoryServiceClient(conn)
 	replica.Notifications = authv1.NewNotificationServiceClient(conn)
+	replica.PushTargets = authv1.NewPushTargetServiceClient(conn)
 	return &replica
 }
 

@@ -50,10 +50,14 @@ func (s *Server) reseal(ctx context.Context, webhook store.ListSealedWebhooksRow
 		Resealed: s.Keys.Seal(webhook.ID, data),
 	}
 	replaced, err := change.Returning(ctx, s.Changes, func(tx *change.Tx) (int64, error) {
-		if webhook.Holder == "member" {
+		switch webhook.Holder {
+		case "member":
 			return tx.ReplaceMemberWebhook(ctx, store.ReplaceMemberWebhookParams(params))
+		case "workspace":
+			return tx.ReplacePushKey(ctx, store.ReplacePushKeyParams(params))
+		default:
+			return tx.ReplaceSealedWebhook(ctx, params)
 		}
-		return tx.ReplaceSealedWebhook(ctx, params)
 	})
 	if err != nil {
 		return false, fmt.Errorf("reseal the webhook of %s %s: %w", webhook.Holder, webhook.ID, err)

@@ -483,6 +483,8 @@ where a.sealed_webhook is not null and a.id > $1::uuid
 union all
 select s.member_id, 'member', s.sealed_webhook from auth.notification_settings s
 where s.sealed_webhook is not null and s.member_id > $1::uuid
+union all
+select k.workspace_id, 'workspace', k.sealed_key from auth.push_keys k where k.workspace_id > $1::uuid
 order by id limit 500
 `
 
@@ -492,7 +494,7 @@ type ListSealedWebhooksRow struct {
 	SealedWebhook []byte
 }
 
-// Those of agents and of members, as one list.
+// Those of agents and of members, and the keys of workspaces' push targets, as one list.
 func (q *Queries) ListSealedWebhooks(ctx context.Context, afterID string) ([]ListSealedWebhooksRow, error) {
 	rows, err := q.db.Query(ctx, listSealedWebhooks, afterID)
 	if err != nil {

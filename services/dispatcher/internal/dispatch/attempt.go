@@ -55,11 +55,13 @@ func newAttempt(agent *directory.Agent, claimed store.Wake, followers []store.Wa
 	anyFromGuest := slices.ContainsFunc(rows, func(row store.Wake) bool { return row.Guest })
 	wakes := rpc.Map(rows, func(row store.Wake) push.Wake {
 		return push.Wake{
-			ID:        row.ID,
-			Reason:    row.Reason,
-			TaskID:    row.TaskID,
-			CreatedAt: row.CreatedAt,
-			From:      row.FromName,
+			ID:           row.ID,
+			Reason:       row.Reason,
+			TaskID:       row.TaskID,
+			CreatedAt:    row.CreatedAt,
+			From:         row.FromName,
+			Guest:        row.Guest,
+			SealedTarget: row.SealedTarget,
 		}
 	})
 	return push.Attempt{

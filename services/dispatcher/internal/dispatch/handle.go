@@ -24,6 +24,9 @@ const (
 	maxWatcherRecheck = time.Hour
 )
 
+// a2aReceiver stands in for the agent of an A2A push. No agent's settings or pause bear on one.
+var a2aReceiver = &directory.Agent{DeliveryMode: directory.ModeWebhook, Channel: store.ToA2A}
+
 // handle decides what becomes of a claimed wake, by its agent's settings of this moment, and attempts it if it can.
 func (d *Dispatcher) handle(ctx context.Context, wake store.Wake) Result {
 	// A cancelled leader still carries the rest of its batch.
@@ -31,6 +34,9 @@ func (d *Dispatcher) handle(ctx context.Context, wake store.Wake) Result {
 		return cancelled(wake)
 	}
 	ctx = telemetry.Resume(ctx, wake.Origin)
+	if wake.Channel == store.ToA2A {
+		return d.attempt(ctx, a2aReceiver, wake, nil)
+	}
 	preparing, cancel := context.WithTimeout(ctx, prepareTimeout)
 	defer cancel()
 	if followsBatch(wake) {
@@ -129,10 +135,10 @@ func routeOf(agent *directory.Agent) string {
 
 // pushedRoute returns the route on which a wake stays while the relay pushes it.
 func pushedRoute(wake store.Wake) string {
-	if wake.Channel == store.ToPerson {
-		return store.ToPerson
+	if wake.HasAgent() {
+		return store.Pushed
 	}
-	return store.Pushed
+	return wake.Channel
 }
 
 // leaveToWatcher keeps a wake in the outbox for a watcher to fetch.

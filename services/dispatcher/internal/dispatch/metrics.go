@@ -25,6 +25,7 @@ type Metrics struct {
 	attempts      *prometheus.CounterVec
 	durations     prometheus.Histogram
 	notifications *prometheus.CounterVec
+	pushes        *prometheus.CounterVec
 }
 
 // NewMetrics registers the series of attempts, and those of the backlog.
@@ -47,22 +48,33 @@ func NewMetrics(host service.Host, queries *store.Store) Metrics {
 		Name: "replyslip_notifications_total",
 		Help: "Attempts at telling people: delivered, to be retried, failed for good, or held by a limit on mail.",
 	}, []string{"way", "outcome"})
+	pushes := register.NewCounterVec(prometheus.CounterOpts{
+		Name: "replyslip_a2a_pushes_total",
+		Help: "Attempts at A2A pushes: delivered, to be retried, or failed for good.",
+	}, []string{"outcome"})
 	for _, label := range outcomeLabels {
+		pushes.WithLabelValues(label)
 		notifications.WithLabelValues(wake.ByMail, label)
 		notifications.WithLabelValues(wake.ByWebhook, label)
 	}
 	notifications.WithLabelValues(wake.ByMail, heldLabel)
-	return Metrics{attempts: attempts, durations: durations, notifications: notifications}
+	return Metrics{attempts: attempts, durations: durations, notifications: notifications, pushes: pushes}
 }
 
 // countWait counts a notification that its channel has put off.
 func (m Metrics) countWait(claimed store.Wake) {
-	m.notifications.WithLabelValues(claimed.Way, heldLabel).Inc()
+	if claimed.Channel == store.ToPerson {
+		m.notifications.WithLabelValues(claimed.Way, heldLabel).Inc()
+	}
 }
 
 func (m Metrics) countAttempt(result Result, took time.Duration) {
 	if result.wake.Channel == store.ToPerson {
 		m.notifications.WithLabelValues(result.wake.Way, outcomeLabels[result.Status]).Inc()
+		return
+	}
+	if result.wake.Channel == store.ToA2A {
+		m.pushes.WithLabelValues(outcomeLabels[result.Status]).Inc()
 		return
 	}
 	m.durations.Observe(took.Seconds())

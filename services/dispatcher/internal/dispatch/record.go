@@ -97,7 +97,7 @@ func newestFailures(results []Result) store.Failures {
 	failures := store.Failures{}
 	for _, result := range results {
 		switch {
-		case result.wake.Channel == store.ToPerson:
+		case !result.wake.HasAgent():
 			// Only an agent has a reachability.
 		case result.Failure != "":
 			failures.Add(result.wake, result.Failure)

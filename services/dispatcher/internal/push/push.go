@@ -63,6 +63,10 @@ type Wake struct {
 	CreatedAt time.Time
 	// From names the other party, in a person's wake.
 	From string
+	// Guest says that the task crosses workspaces.
+	Guest bool
+	// SealedTarget is where an A2A push goes. Its Reason is the new state of its task.
+	SealedTarget []byte
 }
 
 // Outcome is how an attempt went. The zero value is a delivery.

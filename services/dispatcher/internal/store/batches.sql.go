@@ -75,7 +75,7 @@ func (q *Queries) LeaveLostBatch(ctx context.Context, id string) (int64, error) 
 }
 
 const listFollowers = `-- name: ListFollowers :many
-select id, workspace_id, agent_id, reason, task_id, channel, attempts, last_error, due_at, created_at, fetched_until, resting_until, deferred_reason, guest, claimed, cancelled, held, batch_id, batch_room, attempt_log, origin, hurried, way, from_name from wakes.outbox where batch_id = $1::uuid and id <> $1::uuid
+select id, workspace_id, agent_id, reason, task_id, channel, attempts, last_error, due_at, created_at, fetched_until, resting_until, deferred_reason, guest, claimed, cancelled, held, batch_id, batch_room, attempt_log, origin, hurried, way, from_name, push_setting_id, sealed_target from wakes.outbox where batch_id = $1::uuid and id <> $1::uuid
 `
 
 func (q *Queries) ListFollowers(ctx context.Context, leaderID string) ([]WakesOutbox, error) {
@@ -112,6 +112,8 @@ func (q *Queries) ListFollowers(ctx context.Context, leaderID string) ([]WakesOu
 			&i.Hurried,
 			&i.Way,
 			&i.FromName,
+			&i.PushSettingID,
+			&i.SealedTarget,
 		); err != nil {
 			return nil, err
 		}

@@ -37,7 +37,7 @@ with page as (
 ), deleted as (
   delete from wakes.outbox d
   where d.id = any(array(select p.id from page p where p.workspace_id = $3::uuid))
-    -- Without this setting, a trigger keeps the wakes of people.
+    -- Without this setting, a trigger keeps the wakes of people, and the A2A pushes.
     and set_config('replyslip.knows_people', 'on', true) = 'on'
 )
 select page.id from page order by page.id desc limit 1

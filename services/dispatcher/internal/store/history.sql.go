@@ -205,7 +205,7 @@ func (q *Queries) ListLatestOutcomes(ctx context.Context, arg ListLatestOutcomes
 
 const listRetriedWakes = `-- name: ListRetriedWakes :many
 select distinct on (agent_id) agent_id, last_error from wakes.outbox
-where workspace_id = $1 and last_error is not null and not cancelled and channel <> 'person'
+where workspace_id = $1 and last_error is not null and not cancelled and channel not in ('person', 'a2a')
 order by agent_id, created_at desc
 `
 
@@ -239,12 +239,12 @@ const listTaskWakes = `-- name: ListTaskWakes :many
 select p.id, p.agent_id, 'pending'::text as status, p.reason, p.task_id, p.attempts, p.last_error, p.created_at,
   wakes.rests_until(p.id) as finished_or_due_at, p.deferred_reason, p.attempt_log, p.channel, p.way
 from wakes.outbox p
-where p.task_id = $2::uuid and p.workspace_id = $3::uuid
+where p.task_id = $2::uuid and p.workspace_id = $3::uuid and p.way <> 'a2a'
 union all
 select h.id, h.agent_id, h.status, h.reason, h.task_id, h.attempts, h.last_error, h.created_at,
   h.finished_at, null::text, h.attempt_log, '', h.way
 from wakes.history h
-where h.task_id = $2::uuid and h.workspace_id = $3::uuid
+where h.task_id = $2::uuid and h.workspace_id = $3::uuid and h.way <> 'a2a'
 order by created_at desc, id desc
 limit $1::integer
 `
@@ -271,6 +271,7 @@ type ListTaskWakesRow struct {
 	Way             string
 }
 
+// An A2A push wakes nobody, so it is left out.
 func (q *Queries) ListTaskWakes(ctx context.Context, arg ListTaskWakesParams) ([]ListTaskWakesRow, error) {
 	rows, err := q.db.Query(ctx, listTaskWakes, arg.MaxRows, arg.TaskID, arg.WorkspaceID)
 	if err != nil {

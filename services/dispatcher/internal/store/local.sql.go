@@ -13,7 +13,7 @@ with acked as (
   delete from wakes.outbox
   where outbox.id = any($2::uuid[]) and outbox.workspace_id = $3 and outbox.batch_id is null
     and outbox.agent_id <> all(coalesce($4::uuid[], '{}'))
-  returning id, workspace_id, agent_id, reason, task_id, channel, attempts, last_error, due_at, created_at, fetched_until, resting_until, deferred_reason, guest, claimed, cancelled, held, batch_id, batch_room, attempt_log, origin, hurried, way, from_name
+  returning id, workspace_id, agent_id, reason, task_id, channel, attempts, last_error, due_at, created_at, fetched_until, resting_until, deferred_reason, guest, claimed, cancelled, held, batch_id, batch_room, attempt_log, origin, hurried, way, from_name, push_setting_id, sealed_target
 )
 insert into wakes.history (
   id, workspace_id, agent_id, reason, task_id, status, attempts, created_at, finished_at, guest, attempt_log)
@@ -61,7 +61,7 @@ from (select unnest($5::uuid[]) as id, unnest($6::text[]) as reason) f
 where w.id = f.id and w.workspace_id = $3 and w.channel = 'local'
   and w.attempt_log -> -1 ->> 'outcome' = 'fetched'
   and w.agent_id <> all(coalesce($4::uuid[], '{}'))
-returning w.id, w.workspace_id, w.agent_id, w.reason, w.task_id, w.channel, w.attempts, w.last_error, w.due_at, w.created_at, w.fetched_until, w.resting_until, w.deferred_reason, w.guest, w.claimed, w.cancelled, w.held, w.batch_id, w.batch_room, w.attempt_log, w.origin, w.hurried, w.way, w.from_name
+returning w.id, w.workspace_id, w.agent_id, w.reason, w.task_id, w.channel, w.attempts, w.last_error, w.due_at, w.created_at, w.fetched_until, w.resting_until, w.deferred_reason, w.guest, w.claimed, w.cancelled, w.held, w.batch_id, w.batch_room, w.attempt_log, w.origin, w.hurried, w.way, w.from_name, w.push_setting_id, w.sealed_target
 `
 
 type FailFetchedWakesParams struct {
@@ -116,6 +116,8 @@ func (q *Queries) FailFetchedWakes(ctx context.Context, arg FailFetchedWakesPara
 			&i.Hurried,
 			&i.Way,
 			&i.FromName,
+			&i.PushSettingID,
+			&i.SealedTarget,
 		); err != nil {
 			return nil, err
 		}
@@ -154,7 +156,7 @@ where outbox.id = any(array(
     and coalesce(free.fetched_until, $3::timestamptz) <= $3::timestamptz
   for update skip locked))
   and set_config('synchronous_commit', 'off', true) = 'off'
-returning outbox.id, outbox.workspace_id, outbox.agent_id, outbox.reason, outbox.task_id, outbox.channel, outbox.attempts, outbox.last_error, outbox.due_at, outbox.created_at, outbox.fetched_until, outbox.resting_until, outbox.deferred_reason, outbox.guest, outbox.claimed, outbox.cancelled, outbox.held, outbox.batch_id, outbox.batch_room, outbox.attempt_log, outbox.origin, outbox.hurried, outbox.way, outbox.from_name
+returning outbox.id, outbox.workspace_id, outbox.agent_id, outbox.reason, outbox.task_id, outbox.channel, outbox.attempts, outbox.last_error, outbox.due_at, outbox.created_at, outbox.fetched_until, outbox.resting_until, outbox.deferred_reason, outbox.guest, outbox.claimed, outbox.cancelled, outbox.held, outbox.batch_id, outbox.batch_room, outbox.attempt_log, outbox.origin, outbox.hurried, outbox.way, outbox.from_name, outbox.push_setting_id, outbox.sealed_target
 `
 
 type FetchLocalWakesParams struct {
@@ -209,6 +211,8 @@ func (q *Queries) FetchLocalWakes(ctx context.Context, arg FetchLocalWakesParams
 			&i.Hurried,
 			&i.Way,
 			&i.FromName,
+			&i.PushSettingID,
+			&i.SealedTarget,
 		); err != nil {
 			return nil, err
 		}
@@ -231,7 +235,7 @@ set attempts = greatest(w.attempts - 1, 0),
 from (select unnest($5::uuid[]) as id, unnest($6::text[]) as reason) d
 where w.id = d.id and w.workspace_id = $3 and w.fetched_until is not null
   and w.agent_id <> all(coalesce($4::uuid[], '{}'))
-returning w.id, w.workspace_id, w.agent_id, w.reason, w.task_id, w.channel, w.attempts, w.last_error, w.due_at, w.created_at, w.fetched_until, w.resting_until, w.deferred_reason, w.guest, w.claimed, w.cancelled, w.held, w.batch_id, w.batch_room, w.attempt_log, w.origin, w.hurried, w.way, w.from_name
+returning w.id, w.workspace_id, w.agent_id, w.reason, w.task_id, w.channel, w.attempts, w.last_error, w.due_at, w.created_at, w.fetched_until, w.resting_until, w.deferred_reason, w.guest, w.claimed, w.cancelled, w.held, w.batch_id, w.batch_room, w.attempt_log, w.origin, w.hurried, w.way, w.from_name, w.push_setting_id, w.sealed_target
 `
 
 type HandBackWakesParams struct {
@@ -286,6 +290,8 @@ func (q *Queries) HandBackWakes(ctx context.Context, arg HandBackWakesParams) ([
 			&i.Hurried,
 			&i.Way,
 			&i.FromName,
+			&i.PushSettingID,
+			&i.SealedTarget,
 		); err != nil {
 			return nil, err
 		}

@@ -54,4 +54,6 @@ type WakesOutbox struct {
 	Hurried        bool
 	Way            string
 	FromName       string
+	PushSettingID  *string
+	SealedTarget   []byte
 }

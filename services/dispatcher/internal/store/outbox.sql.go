@@ -12,7 +12,7 @@ const chooseWays = `-- name: ChooseWays :exec
 with chosen as (
   update wakes.outbox w set way = $3::text, claimed = false, hurried = false, due_at = $4::timestamptz
   where w.id = $5::uuid and w.due_at = $6::timestamptz and w.way = ''
-  returning w.id, w.workspace_id, w.agent_id, w.reason, w.task_id, w.channel, w.attempts, w.last_error, w.due_at, w.created_at, w.fetched_until, w.resting_until, w.deferred_reason, w.guest, w.claimed, w.cancelled, w.held, w.batch_id, w.batch_room, w.attempt_log, w.origin, w.hurried, w.way, w.from_name
+  returning w.id, w.workspace_id, w.agent_id, w.reason, w.task_id, w.channel, w.attempts, w.last_error, w.due_at, w.created_at, w.fetched_until, w.resting_until, w.deferred_reason, w.guest, w.claimed, w.cancelled, w.held, w.batch_id, w.batch_room, w.attempt_log, w.origin, w.hurried, w.way, w.from_name, w.push_setting_id, w.sealed_target
 )
 insert into wakes.outbox (
   id, way, workspace_id, agent_id, reason, task_id, from_name, channel, cancelled, due_at, created_at, origin)
@@ -55,7 +55,7 @@ where id = any(array(
   limit $6
   for update skip locked))
   and set_config('synchronous_commit', 'off', true) = 'off'
-returning id, workspace_id, agent_id, reason, task_id, channel, attempts, last_error, due_at, created_at, fetched_until, resting_until, deferred_reason, guest, claimed, cancelled, held, batch_id, batch_room, attempt_log, origin, hurried, way, from_name
+returning id, workspace_id, agent_id, reason, task_id, channel, attempts, last_error, due_at, created_at, fetched_until, resting_until, deferred_reason, guest, claimed, cancelled, held, batch_id, batch_room, attempt_log, origin, hurried, way, from_name, push_setting_id, sealed_target
 `
 
 type ClaimWakesParams struct {
@@ -110,6 +110,8 @@ func (q *Queries) ClaimWakes(ctx context.Context, arg ClaimWakesParams) ([]Wakes
 			&i.Hurried,
 			&i.Way,
 			&i.FromName,
+			&i.PushSettingID,
+			&i.SealedTarget,
 		); err != nil {
 			return nil, err
 		}
@@ -124,7 +126,7 @@ func (q *Queries) ClaimWakes(ctx context.Context, arg ClaimWakesParams) ([]Wakes
 const createWake = `-- name: CreateWake :one
 insert into wakes.outbox (id, workspace_id, agent_id, reason, channel, way, claimed, due_at, created_at, origin)
 values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
-returning id, workspace_id, agent_id, reason, task_id, channel, attempts, last_error, due_at, created_at, fetched_until, resting_until, deferred_reason, guest, claimed, cancelled, held, batch_id, batch_room, attempt_log, origin, hurried, way, from_name
+returning id, workspace_id, agent_id, reason, task_id, channel, attempts, last_error, due_at, created_at, fetched_until, resting_until, deferred_reason, guest, claimed, cancelled, held, batch_id, batch_room, attempt_log, origin, hurried, way, from_name, push_setting_id, sealed_target
 `
 
 type CreateWakeParams struct {
@@ -179,12 +181,14 @@ func (q *Queries) CreateWake(ctx context.Context, arg CreateWakeParams) (WakesOu
 		&i.Hurried,
 		&i.Way,
 		&i.FromName,
+		&i.PushSettingID,
+		&i.SealedTarget,
 	)
 	return i, err
 }
 
 const extendLease = `-- name: ExtendLease :one
-update wakes.outbox set due_at = $1 where id = $2 and due_at = $3::timestamptz returning id, workspace_id, agent_id, reason, task_id, channel, attempts, last_error, due_at, created_at, fetched_until, resting_until, deferred_reason, guest, claimed, cancelled, held, batch_id, batch_room, attempt_log, origin, hurried, way, from_name
+update wakes.outbox set due_at = $1 where id = $2 and due_at = $3::timestamptz returning id, workspace_id, agent_id, reason, task_id, channel, attempts, last_error, due_at, created_at, fetched_until, resting_until, deferred_reason, guest, claimed, cancelled, held, batch_id, batch_room, attempt_log, origin, hurried, way, from_name, push_setting_id, sealed_target
 `
 
 type ExtendLeaseParams struct {
@@ -222,6 +226,8 @@ func (q *Queries) ExtendLease(ctx context.Context, arg ExtendLeaseParams) (Wakes
 		&i.Hurried,
 		&i.Way,
 		&i.FromName,
+		&i.PushSettingID,
+		&i.SealedTarget,
 	)
 	return i, err
 }
@@ -233,10 +239,10 @@ with outcome as (
     unnest($4::integer[]) as attempts_made,
     unnest($5::text[]) as error
 ), finished as (
-  -- Without this setting, a trigger keeps the wakes of people.
+  -- Without this setting, a trigger keeps the wakes of people, and the A2A pushes.
   delete from wakes.outbox
   where outbox.id = any($2::uuid[]) and set_config('replyslip.knows_people', 'on', true) = 'on'
-  returning id, workspace_id, agent_id, reason, task_id, channel, attempts, last_error, due_at, created_at, fetched_until, resting_until, deferred_reason, guest, claimed, cancelled, held, batch_id, batch_room, attempt_log, origin, hurried, way, from_name
+  returning id, workspace_id, agent_id, reason, task_id, channel, attempts, last_error, due_at, created_at, fetched_until, resting_until, deferred_reason, guest, claimed, cancelled, held, batch_id, batch_room, attempt_log, origin, hurried, way, from_name, push_setting_id, sealed_target
 )
 insert into wakes.history (
   id, workspace_id, agent_id, reason, task_id, status, attempts,

@@ -35,7 +35,12 @@ const (
 	Fetched = outbox.Local
 	// ToPerson is pushed too, by the way that the wake names.
 	ToPerson = outbox.Person
+	// ToA2A is pushed to the target that the row itself holds.
+	ToA2A = outbox.A2A
 )
+
+// HasAgent reports whether the row is an agent's wake, and neither a person's nor an A2A push.
+func (w Wake) HasAgent() bool { return w.Channel != ToPerson && w.Channel != ToA2A }
 
 // Store runs the dispatcher's queries.
 type Store struct {

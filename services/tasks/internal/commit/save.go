@@ -27,6 +27,12 @@ func (b *Batch) saveAll(ctx context.Context) error {
 		if !saved {
 			return fmt.Errorf("task %s changed while it was locked", change.ID)
 		}
+		if !change.OwesPush() {
+			continue
+		}
+		if err := b.PushState(ctx, change, 1); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -76,6 +82,7 @@ func saveParams(c *task.Change) store.SaveTaskParams {
 		MessageCount:    c.MessageCount,
 		LastMessageAt:   store.OrNull(c.LastMessageAt),
 		EventCount:      c.EventCount,
+		PushCount:       c.PushCount,
 		SubtaskCount:    c.Family.SubtaskCount,
 		ResultBytes:     c.Sizes.Result,
 		AnswersBytes:    c.Sizes.Answers,
@@ -136,7 +143,8 @@ func vouchedFor(c *task.Change) (status *string, nudges *int32) {
 
 // vouchedRevision returns the column whose check keeps release 0.1.0 from writing a task whose rules it does not know.
 func vouchedRevision(c *task.Change) *int32 {
-	if !c.HasJobRules() {
+	mayOwePush := c.PushCount > 0 && !c.Closed()
+	if !c.HasJobRules() && !mayOwePush {
 		return nil
 	}
 	return new(c.Revision + 1)

@@ -25,8 +25,9 @@ type Writer struct {
 // Apply has the actor change a task that was read earlier, and returns the task as saved. With a refusal from step it
 // returns the task that step saw.
 //
-// An agent's step with no files to attach and no relatives to follow takes one statement. Otherwise, or if the task has
-// changed since it was read, step runs a second time, on the locked task. So it must do nothing but change the task.
+// An agent's step with no files to attach, no relatives to follow and no push to add takes one statement. Otherwise, or
+// if the task has changed since it was read, step runs a second time, on the locked task. So it must do nothing but
+// change the task.
 func (w *Writer) Apply(
 	ctx context.Context, actor task.Actor, asRead task.Task, step func(*task.Change) error,
 ) (task.Task, error) {
@@ -41,7 +42,7 @@ func (w *Writer) Apply(
 	batch := w.Batch(actor)
 	batch.lookUpWoken(ctx, change)
 	files := change.AttachedFiles()
-	if !needsFollowUp(change) && !isAudited(actor) && len(files) == 0 {
+	if !needsFollowUp(change) && !isAudited(actor) && len(files) == 0 && !change.OwesPush() {
 		saved, err := batch.save(ctx, change)
 		if err != nil {
 			return task.Task{}, err

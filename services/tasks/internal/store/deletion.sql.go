@@ -10,12 +10,12 @@ import (
 
 const cancelTaskWakes = `-- name: CancelTaskWakes :exec
 update wakes.outbox q
-set cancelled = true,
+set cancelled = true, sealed_target = null,
   due_at = case when q.channel = 'local' then greatest($1::timestamptz, q.fetched_until) else q.due_at end
 where q.id = any(array(
   select o.id from wakes.outbox o
   where o.task_id = any($2::uuid[]) and o.workspace_id = $3
-    and o.channel in ('local', 'person') and not o.cancelled
+    and o.channel in ('local', 'person', 'a2a') and not o.cancelled
   for update skip locked))
 `
 
@@ -25,7 +25,7 @@ type CancelTaskWakesParams struct {
 	WorkspaceID string
 }
 
-// Cancels those for watchers and for people.
+// Cancels those for watchers and for people, and the A2A pushes.
 func (q *Queries) CancelTaskWakes(ctx context.Context, arg CancelTaskWakesParams) error {
 	_, err := q.db.Exec(ctx, cancelTaskWakes, arg.Now, arg.TaskIds, arg.WorkspaceID)
 	return err

@@ -47,6 +47,10 @@ var Exported = []export.Section{
 			array(select json_build_object('at', e.at, 'kind', e.kind, 'details', e.details) from tasks.events e
 				where e.task_id = t.id and t.to_workspace_id = $1 order by e.position) as events
 		from tasks.tasks t where to_workspace_id = $1 or from_workspace_id = $1 and share_id is not null`},
+	// A setting's target is left out, like a webhook's secrets.
+	{Name: "push_settings", Select: `
+		select md5(task_id || id)::uuid as id, task_id, id as name, created_at
+		from tasks.push_settings where workspace_id = $1`},
 	{Name: "messages", Select: `
 		select id, task_id, from_name as "from", to_name as "to", from_agent_id, to_agent_id, body, files, created_at
 		from tasks.messages where workspace_id = $1`},

@@ -232,6 +232,7 @@ type TasksTask struct {
 	ScheduleID         *string
 	A2aContextID       *string
 	A2aMessageID       *string
+	PushCount          int32
 }
 
 type TasksTemplate struct {

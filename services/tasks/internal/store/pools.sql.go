@@ -132,7 +132,7 @@ func (q *Queries) FindOldestOnOffer(ctx context.Context, arg FindOldestOnOfferPa
 }
 
 const lockByNameWithPriority = `-- name: LockByNameWithPriority :one
-select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_name, to_name, title, description, result_schema, assert_formats, status, result, result_bytes, question, fail_reason, message_count, created_at, updated_at, completed_at, last_message_at, fail_code, share_id, sharing_epoch, offer_id, offer_name, from_handle, to_handle, deadline_at, answers, answers_bytes, revision, event_count, input, input_bytes, input_schema, sender_unread, recipient_unread, read_at, remind_after_seconds, quiet_since, nudges, stalled_at, due_at, parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id, pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders, question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools, to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files, max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns, priority, follows, report_note, report_percent, reported_at, vouched_revision, schedule_id, a2a_context_id, a2a_message_id from tasks.tasks t
+select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_name, to_name, title, description, result_schema, assert_formats, status, result, result_bytes, question, fail_reason, message_count, created_at, updated_at, completed_at, last_message_at, fail_code, share_id, sharing_epoch, offer_id, offer_name, from_handle, to_handle, deadline_at, answers, answers_bytes, revision, event_count, input, input_bytes, input_schema, sender_unread, recipient_unread, read_at, remind_after_seconds, quiet_since, nudges, stalled_at, due_at, parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id, pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders, question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools, to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files, max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns, priority, follows, report_note, report_percent, reported_at, vouched_revision, schedule_id, a2a_context_id, a2a_message_id, push_count from tasks.tasks t
 where t.to_agent_id = $1 and t.status = 'open' and t.lease_id is null and not t.held and t.priority <> 0
   and t.pool is null and t.priority = $2 and (t.deadline_at is null or t.deadline_at > $3::timestamptz)
 order by t.created_at, t.id limit 1 for no key update skip locked
@@ -241,12 +241,13 @@ func (q *Queries) LockByNameWithPriority(ctx context.Context, arg LockByNameWith
 		&i.ScheduleID,
 		&i.A2aContextID,
 		&i.A2aMessageID,
+		&i.PushCount,
 	)
 	return i, err
 }
 
 const lockNormalByName = `-- name: LockNormalByName :one
-select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_name, to_name, title, description, result_schema, assert_formats, status, result, result_bytes, question, fail_reason, message_count, created_at, updated_at, completed_at, last_message_at, fail_code, share_id, sharing_epoch, offer_id, offer_name, from_handle, to_handle, deadline_at, answers, answers_bytes, revision, event_count, input, input_bytes, input_schema, sender_unread, recipient_unread, read_at, remind_after_seconds, quiet_since, nudges, stalled_at, due_at, parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id, pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders, question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools, to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files, max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns, priority, follows, report_note, report_percent, reported_at, vouched_revision, schedule_id, a2a_context_id, a2a_message_id from tasks.tasks t
+select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_name, to_name, title, description, result_schema, assert_formats, status, result, result_bytes, question, fail_reason, message_count, created_at, updated_at, completed_at, last_message_at, fail_code, share_id, sharing_epoch, offer_id, offer_name, from_handle, to_handle, deadline_at, answers, answers_bytes, revision, event_count, input, input_bytes, input_schema, sender_unread, recipient_unread, read_at, remind_after_seconds, quiet_since, nudges, stalled_at, due_at, parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id, pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders, question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools, to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files, max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns, priority, follows, report_note, report_percent, reported_at, vouched_revision, schedule_id, a2a_context_id, a2a_message_id, push_count from tasks.tasks t
 where t.to_agent_id = $1 and t.status = 'open' and t.lease_id is null and not t.held and t.priority = 0
   and (t.deadline_at is null or t.deadline_at > $2::timestamptz)
 order by t.created_at, t.id limit 1 for no key update skip locked
@@ -353,12 +354,13 @@ func (q *Queries) LockNormalByName(ctx context.Context, arg LockNormalByNamePara
 		&i.ScheduleID,
 		&i.A2aContextID,
 		&i.A2aMessageID,
+		&i.PushCount,
 	)
 	return i, err
 }
 
 const lockOldestInPool = `-- name: LockOldestInPool :one
-select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_name, to_name, title, description, result_schema, assert_formats, status, result, result_bytes, question, fail_reason, message_count, created_at, updated_at, completed_at, last_message_at, fail_code, share_id, sharing_epoch, offer_id, offer_name, from_handle, to_handle, deadline_at, answers, answers_bytes, revision, event_count, input, input_bytes, input_schema, sender_unread, recipient_unread, read_at, remind_after_seconds, quiet_since, nudges, stalled_at, due_at, parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id, pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders, question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools, to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files, max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns, priority, follows, report_note, report_percent, reported_at, vouched_revision, schedule_id, a2a_context_id, a2a_message_id from tasks.tasks t
+select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_name, to_name, title, description, result_schema, assert_formats, status, result, result_bytes, question, fail_reason, message_count, created_at, updated_at, completed_at, last_message_at, fail_code, share_id, sharing_epoch, offer_id, offer_name, from_handle, to_handle, deadline_at, answers, answers_bytes, revision, event_count, input, input_bytes, input_schema, sender_unread, recipient_unread, read_at, remind_after_seconds, quiet_since, nudges, stalled_at, due_at, parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id, pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders, question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools, to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files, max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns, priority, follows, report_note, report_percent, reported_at, vouched_revision, schedule_id, a2a_context_id, a2a_message_id, push_count from tasks.tasks t
 where t.to_workspace_id = $1 and t.pool = $2::text and t.lease_id is null and t.status = 'open'
   and t.priority >= $3
   and not t.held and t.from_agent_id <> $4 and (t.deadline_at is null or t.deadline_at > $5::timestamptz)
@@ -480,6 +482,7 @@ func (q *Queries) LockOldestInPool(ctx context.Context, arg LockOldestInPoolPara
 		&i.ScheduleID,
 		&i.A2aContextID,
 		&i.A2aMessageID,
+		&i.PushCount,
 	)
 	return i, err
 }

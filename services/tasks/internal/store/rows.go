@@ -34,6 +34,7 @@ func (row *TasksTask) Task() task.Task {
 		MessageCount:  row.MessageCount,
 		LastMessageAt: orZero(row.LastMessageAt),
 		EventCount:    row.EventCount,
+		PushCount:     row.PushCount,
 		Marks: task.ReadMarks{
 			SenderUnread:    row.SenderUnread,
 			RecipientUnread: row.RecipientUnread,

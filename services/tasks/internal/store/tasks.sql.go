@@ -245,7 +245,7 @@ func (q *Queries) CreateTask(ctx context.Context, arg CreateTaskParams) (CreateT
 }
 
 const getTask = `-- name: GetTask :one
-select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_name, to_name, title, description, result_schema, assert_formats, status, result, result_bytes, question, fail_reason, message_count, created_at, updated_at, completed_at, last_message_at, fail_code, share_id, sharing_epoch, offer_id, offer_name, from_handle, to_handle, deadline_at, answers, answers_bytes, revision, event_count, input, input_bytes, input_schema, sender_unread, recipient_unread, read_at, remind_after_seconds, quiet_since, nudges, stalled_at, due_at, parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id, pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders, question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools, to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files, max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns, priority, follows, report_note, report_percent, reported_at, vouched_revision, schedule_id, a2a_context_id, a2a_message_id from tasks.tasks where id = $1
+select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_name, to_name, title, description, result_schema, assert_formats, status, result, result_bytes, question, fail_reason, message_count, created_at, updated_at, completed_at, last_message_at, fail_code, share_id, sharing_epoch, offer_id, offer_name, from_handle, to_handle, deadline_at, answers, answers_bytes, revision, event_count, input, input_bytes, input_schema, sender_unread, recipient_unread, read_at, remind_after_seconds, quiet_since, nudges, stalled_at, due_at, parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id, pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders, question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools, to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files, max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns, priority, follows, report_note, report_percent, reported_at, vouched_revision, schedule_id, a2a_context_id, a2a_message_id, push_count from tasks.tasks where id = $1
 `
 
 func (q *Queries) GetTask(ctx context.Context, id string) (TasksTask, error) {
@@ -344,6 +344,7 @@ func (q *Queries) GetTask(ctx context.Context, id string) (TasksTask, error) {
 		&i.ScheduleID,
 		&i.A2aContextID,
 		&i.A2aMessageID,
+		&i.PushCount,
 	)
 	return i, err
 }
@@ -452,7 +453,7 @@ select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_
   to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files,
   max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns,
   priority, follows, report_note, report_percent, reported_at, vouched_revision, schedule_id,
-  a2a_context_id, a2a_message_id
+  a2a_context_id, a2a_message_id, push_count
 from tasks.tasks where id = any($2::uuid[])
 order by created_at desc, id desc
 `
@@ -555,6 +556,7 @@ type ReadTasksRow struct {
 	ScheduleID         *string
 	A2aContextID       *string
 	A2aMessageID       *string
+	PushCount          int32
 }
 
 // The columns are the table's, in its order, but the large ones are not read past max_field_bytes. Such a result,
@@ -661,6 +663,7 @@ func (q *Queries) ReadTasks(ctx context.Context, arg ReadTasksParams) ([]ReadTas
 			&i.ScheduleID,
 			&i.A2aContextID,
 			&i.A2aMessageID,
+			&i.PushCount,
 		); err != nil {
 			return nil, err
 		}
@@ -732,31 +735,32 @@ with admitted as (
     not_before = $42, held = $43, returns = $44, vouched_revision = $45,
     failed_attempts = $46, retryable = $47,
     earlier_attempts = coalesce($48, t.earlier_attempts),
-    report_note = $49, report_percent = $50, reported_at = $51
-  where t.id = $52 and t.revision = $53 and exists (select 1 from admitted)
+    report_note = $49, report_percent = $50, reported_at = $51,
+    push_count = $52
+  where t.id = $53 and t.revision = $54 and exists (select 1 from admitted)
   returning t.id, t.share_id, t.event_count, t.from_workspace_id, t.to_workspace_id
 ), woken as (
   insert into wakes.outbox (
     id, workspace_id, agent_id, reason, task_id, guest, channel, due_at, created_at, origin, from_name)
-  select unnest($54::uuid[]), unnest($55::uuid[]), unnest($56::uuid[]),
-    unnest($57::text[]), saved.id, saved.share_id is not null, unnest($58::text[]),
-    unnest($59::timestamptz[]), $60::timestamptz, $61::text, unnest($62::text[])
+  select unnest($55::uuid[]), unnest($56::uuid[]), unnest($57::uuid[]),
+    unnest($58::text[]), saved.id, saved.share_id is not null, unnest($59::text[]),
+    unnest($60::timestamptz[]), $61::timestamptz, $62::text, unnest($63::text[])
   from saved
 ), noted as (
   insert into tasks.events (task_id, position, kind, details, at)
-  select saved.id, unnest($63::integer[]), unnest($64::text[]),
-    unnest($65::text[])::json, $60::timestamptz
+  select saved.id, unnest($64::integer[]), unnest($65::text[]),
+    unnest($66::text[])::json, $61::timestamptz
   from saved
 ), quieted as (
   update wakes.outbox q
   set cancelled = true,
-    due_at = case when q.channel = 'local' then greatest($60::timestamptz, q.fetched_until) else q.due_at end
+    due_at = case when q.channel = 'local' then greatest($61::timestamptz, q.fetched_until) else q.due_at end
   where q.id = any(array(
     select o.id from saved s
     join wakes.outbox o on o.workspace_id = any(array[s.from_workspace_id, s.to_workspace_id]) and o.task_id = s.id
     where not o.cancelled and (
-      o.channel = 'local' and o.agent_id = any($66::uuid[])
-      or o.channel = 'person' and $67::boolean)
+      o.channel = 'local' and o.agent_id = any($67::uuid[])
+      or o.channel = 'person' and $68::boolean)
     for update of o skip locked))
 )
 select exists (select 1 from admitted) as admitted, exists (select 1 from saved) as saved
@@ -814,6 +818,7 @@ type SaveTaskParams struct {
 	ReportNote            *string
 	ReportPercent         *int32
 	ReportedAt            *time.Time
+	PushCount             int32
 	ID                    string
 	Revision              int32
 	WakeIds               []string
@@ -895,6 +900,7 @@ func (q *Queries) SaveTask(ctx context.Context, arg SaveTaskParams) (SaveTaskRow
 		arg.ReportNote,
 		arg.ReportPercent,
 		arg.ReportedAt,
+		arg.PushCount,
 		arg.ID,
 		arg.Revision,
 		arg.WakeIds,

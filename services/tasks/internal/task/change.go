@@ -38,6 +38,8 @@ type Change struct {
 	statusBefore string
 	// closedWhileHeld says that the change has ended the task with no word to its recipient.
 	closedWhileHeld bool
+	// pushStateBefore is its PushState then.
+	pushStateBefore string
 }
 
 // TakenStep is a step with who took it: the change's actor, or Relay for what a clock or a relative has caused.
@@ -57,7 +59,7 @@ type Wake struct {
 
 // Begin starts a change to a copy of t. Nothing that the change does reaches t, so it can be tried again.
 func Begin(t Task, actor Actor, now time.Time) *Change {
-	return &Change{Task: t, Actor: actor, Now: now, statusBefore: t.Status}
+	return &Change{Task: t, Actor: actor, Now: now, statusBefore: t.Status, pushStateBefore: t.PushState()}
 }
 
 // Took reports whether the change has taken the step.

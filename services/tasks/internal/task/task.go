@@ -48,6 +48,8 @@ type Task struct {
 	MessageCount  int32
 	LastMessageAt time.Time
 	EventCount    int32
+	// PushCount is how many push settings the task has had.
+	PushCount int32
 
 	Marks     ReadMarks
 	Reminders Reminders

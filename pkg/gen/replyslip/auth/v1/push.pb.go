@@ -157,7 +157,9 @@ type CheckPushTargetRequest struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Target *PushTarget            `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
 	// The task crosses workspaces, so no private address is open.
-	Guest         bool `protobuf:"varint,2,opt,name=guest,proto3" json:"guest,omitempty"`
+	Guest bool `protobuf:"varint,2,opt,name=guest,proto3" json:"guest,omitempty"`
+	// The id that the caller has chosen for the setting, if any. It is only checked.
+	SettingId     string `protobuf:"bytes,3,opt,name=setting_id,json=settingId,proto3" json:"setting_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -206,6 +208,13 @@ func (x *CheckPushTargetRequest) GetGuest() bool {
 	return false
 }
 
+func (x *CheckPushTargetRequest) GetSettingId() string {
+	if x != nil {
+		return x.SettingId
+	}
+	return ""
+}
+
 type CheckPushTargetResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -248,6 +257,7 @@ type SealPushTargetRequest struct {
 	Guest         bool                   `protobuf:"varint,2,opt,name=guest,proto3" json:"guest,omitempty"`
 	AgentId       string                 `protobuf:"bytes,3,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
 	TaskId        string                 `protobuf:"bytes,4,opt,name=task_id,json=taskId,proto3" json:"task_id,omitempty"`
+	SettingId     string                 `protobuf:"bytes,5,opt,name=setting_id,json=settingId,proto3" json:"setting_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -306,6 +316,13 @@ func (x *SealPushTargetRequest) GetAgentId() string {
 func (x *SealPushTargetRequest) GetTaskId() string {
 	if x != nil {
 		return x.TaskId
+	}
+	return ""
+}
+
+func (x *SealPushTargetRequest) GetSettingId() string {
+	if x != nil {
+		return x.SettingId
 	}
 	return ""
 }
@@ -468,16 +485,20 @@ const file_replyslip_auth_v1_push_proto_rawDesc = "" +
 	"\bagent_id\x18\x01 \x01(\tR\aagentId\x12\x1e\n" +
 	"\n" +
 	"ciphertext\x18\x02 \x01(\fR\n" +
-	"ciphertext\"e\n" +
+	"ciphertext\"\x84\x01\n" +
 	"\x16CheckPushTargetRequest\x125\n" +
 	"\x06target\x18\x01 \x01(\v2\x1d.replyslip.auth.v1.PushTargetR\x06target\x12\x14\n" +
-	"\x05guest\x18\x02 \x01(\bR\x05guest\"\x19\n" +
-	"\x17CheckPushTargetResponse\"\x98\x01\n" +
+	"\x05guest\x18\x02 \x01(\bR\x05guest\x12\x1d\n" +
+	"\n" +
+	"setting_id\x18\x03 \x01(\tR\tsettingId\"\x19\n" +
+	"\x17CheckPushTargetResponse\"\xb7\x01\n" +
 	"\x15SealPushTargetRequest\x125\n" +
 	"\x06target\x18\x01 \x01(\v2\x1d.replyslip.auth.v1.PushTargetR\x06target\x12\x14\n" +
 	"\x05guest\x18\x02 \x01(\bR\x05guest\x12\x19\n" +
 	"\bagent_id\x18\x03 \x01(\tR\aagentId\x12\x17\n" +
-	"\atask_id\x18\x04 \x01(\tR\x06taskId\"0\n" +
+	"\atask_id\x18\x04 \x01(\tR\x06taskId\x12\x1d\n" +
+	"\n" +
+	"setting_id\x18\x05 \x01(\tR\tsettingId\"0\n" +
 	"\x16SealPushTargetResponse\x12\x16\n" +
 	"\x06sealed\x18\x01 \x01(\fR\x06sealed\"H\n" +
 	"\x15OpenPushTargetRequest\x12\x16\n" +

@@ -32,12 +32,14 @@ order by name limit @max_rows;
 select name from auth.agents where workspace_id = @workspace_id and revoked_at is null order by name limit @max_rows;
 
 -- name: ListSealedWebhooks :many
--- Those of agents and of members, as one list.
+-- Those of agents and of members, and the keys of workspaces' push targets, as one list.
 select a.id, 'agent'::text as holder, a.sealed_webhook from auth.agents a
 where a.sealed_webhook is not null and a.id > @after_id::uuid
 union all
 select s.member_id, 'member', s.sealed_webhook from auth.notification_settings s
 where s.sealed_webhook is not null and s.member_id > @after_id::uuid
+union all
+select k.workspace_id, 'workspace', k.sealed_key from auth.push_keys k where k.workspace_id > @after_id::uuid
 order by id limit 500;
 
 -- name: ReplaceSealedWebhook :execrows

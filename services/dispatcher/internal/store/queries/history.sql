@@ -11,15 +11,16 @@ from wakes.history h
 where h.id = @id::uuid and h.agent_id = @agent_id::uuid and h.workspace_id = @workspace_id::uuid;
 
 -- name: ListTaskWakes :many
+-- An A2A push wakes nobody, so it is left out.
 select p.id, p.agent_id, 'pending'::text as status, p.reason, p.task_id, p.attempts, p.last_error, p.created_at,
   wakes.rests_until(p.id) as finished_or_due_at, p.deferred_reason, p.attempt_log, p.channel, p.way
 from wakes.outbox p
-where p.task_id = @task_id::uuid and p.workspace_id = @workspace_id::uuid
+where p.task_id = @task_id::uuid and p.workspace_id = @workspace_id::uuid and p.way <> 'a2a'
 union all
 select h.id, h.agent_id, h.status, h.reason, h.task_id, h.attempts, h.last_error, h.created_at,
   h.finished_at, null::text, h.attempt_log, '', h.way
 from wakes.history h
-where h.task_id = @task_id::uuid and h.workspace_id = @workspace_id::uuid
+where h.task_id = @task_id::uuid and h.workspace_id = @workspace_id::uuid and h.way <> 'a2a'
 order by created_at desc, id desc
 limit @max_rows::integer;
 
@@ -68,7 +69,7 @@ where h.workspace_id = @workspace_id and h.id = any(array(
 -- name: ListRetriedWakes :many
 -- Each agent's newest pending wake whose last attempt failed.
 select distinct on (agent_id) agent_id, last_error from wakes.outbox
-where workspace_id = @workspace_id and last_error is not null and not cancelled and channel <> 'person'
+where workspace_id = @workspace_id and last_error is not null and not cancelled and channel not in ('person', 'a2a')
 order by agent_id, created_at desc;
 
 -- name: ReviveWake :execrows

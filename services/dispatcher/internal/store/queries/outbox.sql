@@ -26,7 +26,7 @@ with outcome as (
     unnest(@attempts_made::integer[]) as attempts_made,
     unnest(@errors::text[]) as error
 ), finished as (
-  -- Without this setting, a trigger keeps the wakes of people.
+  -- Without this setting, a trigger keeps the wakes of people, and the A2A pushes.
   delete from wakes.outbox
   where outbox.id = any(@ids::uuid[]) and set_config('replyslip.knows_people', 'on', true) = 'on'
   returning *

@@ -58,14 +58,14 @@ with forgotten as (
 delete from tasks.events e where e.task_id = any(array(select forgotten.id from forgotten));
 
 -- name: CancelTaskWakes :exec
--- Cancels those for watchers and for people.
+-- Cancels those for watchers and for people, and the A2A pushes.
 update wakes.outbox q
-set cancelled = true,
+set cancelled = true, sealed_target = null,
   due_at = case when q.channel = 'local' then greatest(@now::timestamptz, q.fetched_until) else q.due_at end
 where q.id = any(array(
   select o.id from wakes.outbox o
   where o.task_id = any(@task_ids::uuid[]) and o.workspace_id = @workspace_id
-    and o.channel in ('local', 'person') and not o.cancelled
+    and o.channel in ('local', 'person', 'a2a') and not o.cancelled
   for update skip locked));
 
 -- name: DeleteGroups :exec

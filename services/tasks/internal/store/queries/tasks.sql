@@ -114,7 +114,8 @@ with admitted as (
     not_before = @not_before, held = @held, returns = @returns, vouched_revision = @vouched_revision,
     failed_attempts = @failed_attempts, retryable = @retryable,
     earlier_attempts = coalesce(sqlc.narg(earlier_attempts), t.earlier_attempts),
-    report_note = @report_note, report_percent = @report_percent, reported_at = @reported_at
+    report_note = @report_note, report_percent = @report_percent, reported_at = @reported_at,
+    push_count = @push_count
   where t.id = @id and t.revision = @revision and exists (select 1 from admitted)
   returning t.id, t.share_id, t.event_count, t.from_workspace_id, t.to_workspace_id
 ), woken as (
@@ -172,7 +173,7 @@ select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_
   to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files,
   max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns,
   priority, follows, report_note, report_percent, reported_at, vouched_revision, schedule_id,
-  a2a_context_id, a2a_message_id
+  a2a_context_id, a2a_message_id, push_count
 from tasks.tasks where id = any(@ids::uuid[])
 order by created_at desc, id desc;
 

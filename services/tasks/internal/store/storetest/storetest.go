@@ -146,6 +146,7 @@ func (db DB) RequireStorageAddsUp() {
 			select workspace_id, -bytes as bytes from tasks.storage
 			union all select tasks.task_payer(t), tasks.task_bytes(t) from tasks.tasks t
 			union all select workspace_id, bytes from tasks.file_charges
+			union all select workspace_id, 256 + octet_length(sealed_target) from tasks.push_settings
 			union all select workspace_id, tasks.message_bytes(body, files) from tasks.messages) as counted
 		group by workspace_id having sum(bytes) <> 0`))
 }
