@@ -18,7 +18,7 @@ GO_TEST = go test -count=1 -parallel 6 -timeout 30m $(if $(RACE),-race)
 INSTALL_TOOL = GOWORK=off CGO_ENABLED=0 GOBIN=$(CURDIR)/bin go -C $(<D) install tool && touch $@
 
 .PHONY: help build release-cli dist install test test-deploy test-s3 test-browser test-clients test-faults
-.PHONY: upgrade-dump keep-release record-calls screenshots bench
+.PHONY: test-a2a upgrade-dump keep-release record-calls screenshots bench
 .PHONY: generate lint check-generated check-protos check-breaking check-platforms check-modules tidy
 
 help: ## List the targets
@@ -48,7 +48,7 @@ install: ## Install replyslip into Go's bin folder
 	@echo "Installed $$(go list -f '{{.Target}}' ./cmd/replyslip)"
 
 test: $(if $(shell command -v npm),$(TS_CLIENTS)/node_modules examples/typescript/node_modules) ## Run the tests, on a Postgres that they start; RACE=1 adds the race detector
-	$(GO_TEST) $$(go list work | grep -v -e /tests/browser -e /tests/deploy)
+	$(GO_TEST) $$(go list work | grep -v -e /tests/a2a -e /tests/browser -e /tests/deploy)
 
 test-deploy: ## Check Compose, the Kubernetes manifests, the archives, backups and upgrades
 	$(GO_TEST) ./tests/deploy
@@ -59,6 +59,9 @@ test-s3: ## Run the tests of files again, with their bytes in a real S3 server
 
 test-browser: $(TS_CLIENTS)/node_modules ## Drive the dashboard in Chromium
 	$(GO_TEST) ./tests/browser
+
+test-a2a: tests/clients/a2a/node_modules ## Run the A2A protocol's test kit, and the official JavaScript SDK
+	$(GO_TEST) ./tests/a2a
 
 test-clients: tests/clients/agents/node_modules ## Drive the real Claude Code, Codex and opencode in tmux
 	go test -count=1 -timeout 20m -tags clients ./tests/terminal/...
