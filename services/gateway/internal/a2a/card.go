@@ -80,7 +80,7 @@ func cardOf(agent view.Card, origin string) *a2a.AgentCard {
 			a2a.NewAgentInterface(address, a2a.TransportProtocolJSONRPC),
 			a2a.NewAgentInterface(address, a2a.TransportProtocolHTTPJSON),
 		},
-		Capabilities:       a2a.AgentCapabilities{Streaming: true, PushNotifications: offersPush},
+		Capabilities:       a2a.AgentCapabilities{Streaming: true, PushNotifications: true},
 		DefaultInputModes:  []string{"text/plain", "application/json", "*/*"},
 		DefaultOutputModes: []string{"text/plain", "application/json", "*/*"},
 		SecuritySchemes: a2a.NamedSecuritySchemes{bearerScheme: a2a.HTTPAuthSecurityScheme{

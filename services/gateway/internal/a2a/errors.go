@@ -43,7 +43,6 @@ var (
 var typesByCode = map[string]errorType{
 	"task_not_found":         {a2a.ErrTaskNotFound, -32001},
 	"task_not_cancelable":    {a2a.ErrTaskNotCancelable, -32002},
-	"push_not_supported":     {a2a.ErrPushNotificationNotSupported, -32003},
 	"unsupported_operation":  {a2a.ErrUnsupportedOperation, -32004},
 	"unsupported_media_type": {a2a.ErrUnsupportedContentType, -32005},
 	"files_not_accepted":     {a2a.ErrUnsupportedContentType, -32005},

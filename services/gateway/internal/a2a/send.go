@@ -46,6 +46,9 @@ func (r *request) send(ctx context.Context, req *a2a.SendMessageRequest) (snapsh
 	if err != nil {
 		return nil, err
 	}
+	if err := r.checkPush(ctx, config.PushConfig); err != nil {
+		return nil, err
+	}
 
 	id := sent.TaskID
 	if id == "" {
@@ -57,7 +60,7 @@ func (r *request) send(ctx context.Context, req *a2a.SendMessageRequest) (snapsh
 		return nil, err
 	}
 	if config.PushConfig != nil {
-		if err := r.attachPush(ctx, id, config.PushConfig); err != nil {
+		if _, err := r.setPush(ctx, id, config.PushConfig); err != nil {
 			return nil, err
 		}
 	}

@@ -37,6 +37,7 @@ var All = slices.Concat(
 	sendOperations,
 	readOperations,
 	addressedOperations,
+	pushOperations,
 	stepOperations,
 	messageOperations,
 	fileOperations,
