@@ -8,6 +8,7 @@ import (
 
 	"github.com/a2aproject/a2a-go/v2/a2a"
 
+	"github.com/replyslip-go/replyslip/pkg/a2astate"
 	tasksv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/tasks/v1"
 )
 
@@ -38,20 +39,7 @@ func ContextOf(task *tasksv1.Task) string { return cmp.Or(task.GetA2A().GetConte
 
 // StateOf returns the A2A state that stands for the task's status.
 func StateOf(task *tasksv1.Task) a2a.TaskState {
-	switch status := task.GetStatus(); {
-	case status == "done":
-		return a2a.TaskStateCompleted
-	case status == "failed" && task.GetFailCode() == "cancelled":
-		return a2a.TaskStateCanceled
-	case status == "failed":
-		return a2a.TaskStateFailed
-	case status == "needs_info":
-		return a2a.TaskStateInputRequired
-	case task.GetReadAt() != nil:
-		return a2a.TaskStateWorking
-	default:
-		return a2a.TaskStateSubmitted
-	}
+	return a2a.TaskState(a2astate.Of(task.GetStatus(), task.GetFailCode(), task.GetReadAt() != nil))
 }
 
 // StatusOf returns the task's state, with its question, the reason for its failure or the recipient's latest report.

@@ -127,8 +127,10 @@ type note struct {
 	Message string `xml:"message,attr"`
 }
 
-// otherBinding matches the reason of a test that is skipped because it is for gRPC.
-var otherBinding = regexp.MustCompile(`(?i)grpc`)
+// isForGRPC reports whether the test was skipped because it is for the binding that the relay does not offer.
+func (v verdict) isForGRPC() bool {
+	return v.Skipped != nil && strings.Contains(strings.ToLower(v.Name+v.Skipped.Message), "grpc")
+}
 
 // judge requires that each test has passed or is listed, and that no listed test has passed.
 // A skip counts as a failure, since the kit skips a test whose preparation has gone wrong.
@@ -145,7 +147,7 @@ func judge(t *testing.T, report []byte) {
 		problem := cmp.Or(test.Failure, test.Error, test.Skipped)
 		listed, isListed := exceptions[test.Name]
 		switch {
-		case test.Skipped != nil && otherBinding.MatchString(test.Skipped.Message):
+		case test.isForGRPC():
 		case problem == nil:
 			assert.False(t, isListed, "%s passes, so take it off the list", test.Name)
 			passed++

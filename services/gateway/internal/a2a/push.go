@@ -13,6 +13,7 @@ import (
 	authv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/auth/v1"
 	tasksv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/tasks/v1"
 	"github.com/replyslip-go/replyslip/pkg/input"
+	"github.com/replyslip-go/replyslip/pkg/principal"
 	"github.com/replyslip-go/replyslip/pkg/rpc"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/operation"
 )
@@ -21,10 +22,17 @@ import (
 var errNoPushConfig = fault.NotFound.New("task_not_found",
 	"The task has no push setting with that id. ListTaskPushNotificationConfigs shows those that it has.")
 
+var errNotSender = fault.Forbidden.New("forbidden", "Only a task's sender has push settings for it.")
+
 // checkPush refuses the push setting that comes with a message, before the message has changed anything.
-func (r *request) checkPush(ctx context.Context, config *a2a.PushConfig) error {
+func (r *request) checkPush(ctx context.Context, id a2a.TaskID, config *a2a.PushConfig) error {
 	if config == nil {
 		return nil
+	}
+	if id != "" {
+		if _, err := r.pushedTask(ctx, id); err != nil {
+			return err
+		}
 	}
 	_, err := operation.CheckPushTarget.Do(ctx, r.call, &authv1.CheckPushTargetRequest{
 		SettingId: config.ID,
@@ -65,13 +73,19 @@ func (r *request) listPush(ctx context.Context, id a2a.TaskID) ([]*a2a.PushConfi
 	return rpc.Map(settings, configOf), nil
 }
 
-// pushedTask is read for the push methods, whose field for the task is taskId.
+// pushedTask returns a task that the caller has sent. Its recipient can read it too, but has no push settings.
 func (r *request) pushedTask(ctx context.Context, id a2a.TaskID) (*tasksv1.Task, error) {
 	if id == "" {
 		return nil, input.Refuse("taskId", "is required")
 	}
 	seen, err := r.read(ctx, id)
-	return seen.GetTask(), err
+	if err != nil {
+		return nil, err
+	}
+	if seen.GetTask().GetFromAgentId() != principal.From(ctx).GetAgentId() {
+		return nil, errNotSender
+	}
+	return seen.GetTask(), nil
 }
 
 func targetOf(config *a2a.PushConfig) *authv1.PushTarget {

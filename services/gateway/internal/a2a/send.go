@@ -46,7 +46,7 @@ func (r *request) send(ctx context.Context, req *a2a.SendMessageRequest) (snapsh
 	if err != nil {
 		return nil, err
 	}
-	if err := r.checkPush(ctx, config.PushConfig); err != nil {
+	if err := r.checkPush(ctx, sent.TaskID, config.PushConfig); err != nil {
 		return nil, err
 	}
 

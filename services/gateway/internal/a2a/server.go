@@ -106,12 +106,14 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// A call can be held for as long as its task takes. The server's own deadline for reading would end it.
 	_ = http.NewResponseController(w).SetReadDeadline(time.Time{})
 	inner := r.Clone(a2alog.AttachLogger(ctx, e.desk.Relay.Log))
-	inner.Body = io.NopCloser(bytes.NewReader(req.body))
 	sdk := e.jsonRPC
-	if req.path != "" {
+	if req.path == "" {
+		req.body = withCamelParams(req.body)
+	} else {
 		sdk = e.httpJSON
 		inner.URL.Path, inner.URL.RawPath = req.path, ""
 	}
+	inner.Body = io.NopCloser(bytes.NewReader(req.body))
 	sdk.ServeHTTP(&response{ResponseWriter: w, request: req}, inner)
 }
 
