@@ -6,12 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"reflect"
-	"slices"
 
 	"github.com/a2aproject/a2a-go/v2/a2a"
 
-	"github.com/replyslip-go/replyslip/pkg/a2atask"
 	"github.com/replyslip-go/replyslip/pkg/fault"
 	tasksv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/tasks/v1"
 	"github.com/replyslip-go/replyslip/services/gateway/internal/operation"
@@ -27,8 +24,8 @@ func needsClient(state a2a.TaskState) bool {
 }
 
 // next holds the call until the task has changed, and returns it as it then is.
-func (r *request) next(ctx context.Context, seen snapshot) (snapshot, error) {
-	known := &tasksv1.AwaitAddressedTaskRequest{Id: seen.GetTask().GetId(), Revision: seen.GetRevision()}
+func (r *request) next(ctx context.Context, reached position) (snapshot, error) {
+	known := &tasksv1.AwaitAddressedTaskRequest{Id: string(reached.id), Revision: reached.revision}
 	_, err := operation.AwaitAddressedTask.Do(ctx, r.call, known)
 	if err != nil && r.call.Running.Err() != nil {
 		return nil, errStopping
@@ -39,7 +36,7 @@ func (r *request) next(ctx context.Context, seen snapshot) (snapshot, error) {
 	if err := room.ForCall(ctx, room.Ordinary); err != nil {
 		return nil, fmt.Errorf("wait for room: %w", err)
 	}
-	return r.read(ctx, idOf(seen))
+	return r.read(ctx, reached.id)
 }
 
 // SendMessage waits for the task's end or its question, unless it is asked not to. A recipient never waits.
@@ -50,20 +47,28 @@ func (handler) SendMessage(ctx context.Context, req *a2a.SendMessageRequest) (a2
 			return nil, err
 		}
 		config := cmp.Or(req.Config, &a2a.SendMessageConfig{})
-		waits := !config.ReturnImmediately && !isRecipient(ctx, seen)
-		for waits && !needsClient(stateOf(seen)) {
-			later, err := r.next(ctx, seen)
-			if isLockedOut(err) {
-				return nil, err
-			}
-			if err != nil {
-				// The task is made, and an error would hide its id. The client can follow it from here.
-				break
-			}
-			seen = later
+		if config.ReturnImmediately || isRecipient(ctx, seen) {
+			return r.show(seen, config.HistoryLength), nil
 		}
-		return r.show(seen, config.HistoryLength), nil
+		return r.await(ctx, seen, config.HistoryLength)
 	})
+}
+
+// await returns the task once it needs its client, or unfinished if the call cannot be held.
+func (r *request) await(ctx context.Context, seen snapshot, historyLength *int) (*a2a.Task, error) {
+	for !needsClient(stateOf(seen)) {
+		reached := positionOf(seen)
+		later, err := r.next(ctx, reached)
+		if isLockedOut(err) {
+			return nil, err
+		}
+		if err != nil {
+			// The task is made, and an error would hide its id. The client can follow it from here.
+			return reached.task(), nil //nolint:nilerr // see above
+		}
+		seen = later
+	}
+	return r.show(seen, historyLength), nil
 }
 
 // isLockedOut reports whether a held call has lost its credential or its role.
@@ -133,11 +138,12 @@ func (s stream) follow(ctx context.Context, seen snapshot, historyLength *int, e
 		return nil
 	}
 	for !ends(stateOf(seen)) {
-		later, err := s.next(ctx, seen)
+		reached := positionOf(seen)
+		later, err := s.next(ctx, reached)
 		if err != nil {
 			return err
 		}
-		for _, event := range eventsBetween(s.sourceOf(seen), s.sourceOf(later)) {
+		for _, event := range reached.eventsUpTo(s.sourceOf(later)) {
 			if !s.emit(event) {
 				return nil
 			}
@@ -145,41 +151,4 @@ func (s stream) follow(ctx context.Context, seen snapshot, historyLength *int, e
 		seen = later
 	}
 	return nil
-}
-
-// eventsBetween returns the recipient's new notes, then the artifacts, and last the new status, which may end a stream.
-func eventsBetween(earlier, later a2atask.Source) []a2a.Event {
-	task := a2atask.Of(later)
-	var events []a2a.Event
-	addStatus := func(status a2a.TaskStatus, metadata map[string]any) {
-		events = append(events, &a2a.TaskStatusUpdateEvent{
-			TaskID:    task.ID,
-			ContextID: task.ContextID,
-			Status:    status,
-			Metadata:  metadata,
-		})
-	}
-
-	before := a2atask.StatusOf(earlier)
-	for _, note := range later.Messages {
-		isSame := func(old *tasksv1.Message) bool { return old.GetId() == note.GetId() }
-		message := later.Note(note)
-		if !slices.ContainsFunc(earlier.Messages, isSame) && message.Role == a2a.MessageRoleAgent {
-			writtenAt := note.GetCreatedAt().AsTime()
-			addStatus(a2a.TaskStatus{State: before.State, Message: message, Timestamp: &writtenAt}, nil)
-		}
-	}
-	// Only a task that has ended has artifacts, so these are new.
-	for _, artifact := range task.Artifacts {
-		events = append(events, &a2a.TaskArtifactUpdateEvent{
-			TaskID:    task.ID,
-			ContextID: task.ContextID,
-			Artifact:  artifact,
-			LastChunk: true,
-		})
-	}
-	if task.Status.State != before.State || !reflect.DeepEqual(task.Status.Message, before.Message) {
-		addStatus(task.Status, task.Metadata)
-	}
-	return events
 }

@@ -67,8 +67,6 @@ func checkHistoryLength(length *int) error {
 
 func stateOf(seen snapshot) a2a.TaskState { return a2atask.StateOf(seen.GetTask()) }
 
-func idOf(seen snapshot) a2a.TaskID { return a2a.TaskID(seen.GetTask().GetId()) }
-
 func (handler) GetTask(ctx context.Context, req *a2a.GetTaskRequest) (*a2a.Task, error) {
 	return serve(ctx, "GetTask", func(ctx context.Context, r *request) (*a2a.Task, error) {
 		if err := checkHistoryLength(req.HistoryLength); err != nil {
