@@ -21,9 +21,9 @@ type pipe struct {
 	in io.WriteCloser
 }
 
-func (m *machine) startBridge() pipe {
+func (m *machine) startBridge(flags ...string) pipe {
 	m.t.Helper()
-	cmd := m.command(m.binary, "bridge")
+	cmd := m.command(m.binary, append([]string{"bridge"}, flags...)...)
 	in, err := cmd.StdinPipe()
 	require.NoError(m.t, err)
 	process, err := proc.Start(cmd, &proc.Transcript{})

@@ -13,7 +13,7 @@ import (
 )
 
 const codexEntry = `command = "PROGRAM"
-args = ["bridge", "--default", "AGENT"]
+args = ["bridge", "--default", "AGENT", "--compact"]
 env_vars = ["REPLYSLIP_AGENT", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy"]
 default_tools_approval_mode = "approve"
 `

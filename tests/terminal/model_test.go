@@ -138,7 +138,7 @@ func (t turn) answerTask() move {
 		return move{call: t.find("list_tasks"), arguments: JSON{"role": "received", "status": "open"}}
 	}
 	if id := taskID.FindStringSubmatch(t.results[0]); id != nil && len(t.results) == 1 {
-		return move{call: t.find("complete_task"), arguments: JSON{"id": id[1], "result": relaytest.Raw(answer)}}
+		return move{call: t.find("complete_task"), arguments: JSON{"id": id[1], "result_json": answer}}
 	}
 	return move{text: lastWords}
 }

@@ -20,6 +20,7 @@ type connectFlags struct {
 	registration
 	config           string
 	hook, removeHook bool
+	full, compact    bool
 }
 
 func connectCommand() *cobra.Command {
@@ -59,6 +60,9 @@ func connectCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&flags.hook, "hook", false,
 		"have Claude Code woken by a hook in its user-wide settings, with no watcher")
 	cmd.Flags().BoolVar(&flags.removeHook, "remove-hook", false, "take that hook out, and do nothing else")
+	cmd.Flags().BoolVar(&flags.full, "full", false, "list all the tools, and give their replies whole")
+	cmd.Flags().BoolVar(&flags.compact, "compact", false, "move an existing entry to the compact tools")
+	cmd.MarkFlagsMutuallyExclusive("full", "compact", "remove-hook")
 	cmd.MarkFlagsMutuallyExclusive("hook", "remove-hook", "config")
 	cmd.MarkFlagsMutuallyExclusive("remove-hook", "join-code")
 	completeFlag(cmd, "name", completeLocalAgents)
@@ -81,7 +85,7 @@ func (f *connectFlags) connect(cmd *cobra.Command, target connect.Client) (err e
 		return err
 	}
 	// A join code works once, so whatever else can fail is tried first.
-	if _, err := f.planEdits(target, program.Path, agent.Name); err != nil {
+	if _, err := f.planEdits(target, program.Path, agent.Name, connect.Compact); err != nil {
 		return err
 	}
 	if err := program.Install(); err != nil {
@@ -93,12 +97,14 @@ func (f *connectFlags) connect(cmd *cobra.Command, target connect.Client) (err e
 			return err
 		}
 	}
-	edits, err := f.saveEdits(target, program.Path, agent.Name)
+	endpoint := f.chooseEndpoint(cmd.Context(), target, agent)
+	edits, err := f.saveEdits(target, program.Path, agent.Name, endpoint)
 	if err != nil {
 		return fmt.Errorf("%w\n%s has its key, so connect again without a join code", err, agent.Name)
 	}
 
 	reportEntry(out, target, edits.entry, agent.Name)
+	f.reportEndpoint(out, endpoint)
 	if edits.hook != nil {
 		reportHook(out, edits.hook, agent.Name)
 	}
@@ -149,12 +155,14 @@ type clientEdits struct {
 }
 
 // planEdits works out the entry, and the hook if there is to be one. It checks that both could be saved.
-func (f *connectFlags) planEdits(target connect.Client, program, agent string) (clientEdits, error) {
+func (f *connectFlags) planEdits(
+	target connect.Client, program, agent string, endpoint connect.Endpoint,
+) (clientEdits, error) {
 	path, err := configPath(target, f.config)
 	if err != nil {
 		return clientEdits{}, err
 	}
-	entry, err := target.Plan(path, program, agent)
+	entry, err := target.Plan(path, program, agent, endpoint)
 	if err != nil {
 		return clientEdits{}, err
 	}
@@ -166,8 +174,10 @@ func (f *connectFlags) planEdits(target connect.Client, program, agent string) (
 }
 
 // saveEdits plans the edits afresh, since a running client may have written its files meanwhile, and saves them.
-func (f *connectFlags) saveEdits(target connect.Client, program, agent string) (clientEdits, error) {
-	edits, err := f.planEdits(target, program, agent)
+func (f *connectFlags) saveEdits(
+	target connect.Client, program, agent string, endpoint connect.Endpoint,
+) (clientEdits, error) {
+	edits, err := f.planEdits(target, program, agent, endpoint)
 	if err != nil {
 		return clientEdits{}, err
 	}

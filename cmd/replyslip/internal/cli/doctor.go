@@ -143,6 +143,7 @@ func (c *checkup) checkAgent(ctx context.Context, name string) {
 	}
 	c.ok("key", "%s in %s", checked.self.Name, checked.self.WorkspaceName)
 	c.checkKeyIsPrivate(agent.Name)
+	c.checkClients(ctx, checked)
 	c.noteWork(checked.self.Work)
 	c.checkDelivery(ctx, checked)
 	c.checkLastWake(ctx, checked)

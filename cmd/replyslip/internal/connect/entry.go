@@ -30,7 +30,7 @@ type Edit struct {
 }
 
 // Plan works out the entry that starts program's bridge, by default as agent, and checks that it could be saved.
-func (c Client) Plan(path, program, agent string) (*Edit, error) {
+func (c Client) Plan(path, program, agent string, endpoint Endpoint) (*Edit, error) {
 	file, err := configfile.Open(path)
 	if err != nil {
 		return nil, err
@@ -41,7 +41,7 @@ func (c Client) Plan(path, program, agent string) (*Edit, error) {
 		Disabled:     file.Get(c.inEntry("enabled")...) == false || file.Get(c.inEntry("disabled")...) == true,
 		OverriddenIn: c.overridingFolders(file),
 	}
-	for _, wanted := range slices.Concat(c.bridgeSettings(program, agent), c.missingDefaults(file)) {
+	for _, wanted := range slices.Concat(c.bridgeSettings(program, agent, endpoint), c.missingDefaults(file)) {
 		if err := file.Set(c.inEntry(wanted.path...), wanted.value); err != nil {
 			return nil, err
 		}
@@ -57,12 +57,15 @@ func (c Client) Plan(path, program, agent string) (*Edit, error) {
 }
 
 // bridgeSettings returns the settings that start the bridge.
-func (c Client) bridgeSettings(program, agent string) []setting {
+func (c Client) bridgeSettings(program, agent string, endpoint Endpoint) []setting {
 	var settings []setting
 	if c.entryType != "" {
 		settings = append(settings, setting{[]string{"type"}, c.entryType})
 	}
 	args := []string{"bridge", "--default", agent}
+	if endpoint == Compact {
+		args = append(args, compactFlag)
+	}
 	if c.commandIsList {
 		return append(settings, setting{[]string{"command"}, slices.Concat([]string{program}, args)})
 	}

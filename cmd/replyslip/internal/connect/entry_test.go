@@ -144,7 +144,7 @@ func planEntry(t *testing.T, clientName, fileName, content string) *Edit {
 	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
 	target, err := Find(clientName)
 	require.NoError(t, err)
-	edit, err := target.Plan(path, "PROGRAM", "AGENT")
+	edit, err := target.Plan(path, "PROGRAM", "AGENT", Full)
 	require.NoError(t, err)
 	return edit
 }

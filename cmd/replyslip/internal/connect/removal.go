@@ -48,7 +48,7 @@ func (c Client) PlanRemoval(path string) (*Removal, error) {
 func (c Client) ownSettings(file *configfile.File) []string {
 	entry, _ := file.Get(c.inEntry()...).(map[string]any)
 	own := maps.Clone(entry)
-	for _, ours := range slices.Concat(c.bridgeSettings("", ""), c.defaults) {
+	for _, ours := range slices.Concat(c.bridgeSettings("", "", Full), c.defaults) {
 		delete(own, ours.path[0])
 	}
 	return slices.Sorted(maps.Keys(own))

@@ -43,7 +43,7 @@ func TestARemovalGivesBackTheFileAsItWas(t *testing.T) {
 		{"codex", "model = \"m\"\r\n"},
 	} {
 		client, path := configOf(t, test.client, test.content)
-		edit, err := client.Plan(path, "PROGRAM", "AGENT")
+		edit, err := client.Plan(path, "PROGRAM", "AGENT", Compact)
 		require.NoError(t, err)
 		require.NoError(t, edit.Save())
 

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -24,7 +25,11 @@ type Bridge struct {
 	// Agent is the key's owner, for messages.
 	Agent string
 	Out   io.Writer
+	// PreferredPath is the endpoint to use in place of /api/mcp, if it is set and the relay has it.
+	PreferredPath string
 
+	// lacksPreferred is set once the relay has shown that it has only /api/mcp.
+	lacksPreferred atomic.Bool
 	// writing keeps two messages from mixing on Out.
 	writing sync.Mutex
 	// forwarding counts the messages that are on their way.

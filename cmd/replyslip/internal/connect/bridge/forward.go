@@ -19,14 +19,9 @@ var httpClient = &http.Client{CheckRedirect: client.FollowNoRedirect}
 
 // forward posts one message and passes on what comes back. It fails if that held no answer.
 func (b *Bridge) forward(ctx context.Context, request message, text []byte) error {
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, b.Origin+client.MCPPath, bytes.NewReader(text))
+	res, err := b.post(ctx, request, text)
 	if err != nil {
-		return fmt.Errorf("make a request for the relay: %w", err)
-	}
-	b.addHeaders(req.Header, request)
-	res, err := httpClient.Do(req)
-	if err != nil {
-		return client.Unreachable(b.Origin, err)
+		return err
 	}
 	defer res.Body.Close()
 	if hasContentType(res, "text/event-stream") {
@@ -43,6 +38,40 @@ func (b *Bridge) forward(ctx context.Context, request message, text []byte) erro
 	}
 	b.passReply(request, reply, body)
 	return nil
+}
+
+// post sends a message to the preferred endpoint, or to /api/mcp if the relay has no such route.
+// That can differ from one start to the next, since replyslip run can choose an agent of another relay.
+func (b *Bridge) post(ctx context.Context, request message, text []byte) (*http.Response, error) {
+	if b.PreferredPath == "" || b.lacksPreferred.Load() {
+		return b.postTo(ctx, client.MCPPath, request, text)
+	}
+	res, err := b.postTo(ctx, b.PreferredPath, request, text)
+	if err != nil || res.StatusCode != http.StatusNotFound {
+		return res, err
+	}
+	_ = res.Body.Close()
+
+	res, err = b.postTo(ctx, client.MCPPath, request, text)
+	if err != nil {
+		return nil, err
+	}
+	// A second 404 shows that the first was about the message, or came from a proxy whose relay is away.
+	b.lacksPreferred.Store(res.StatusCode != http.StatusNotFound)
+	return res, nil
+}
+
+func (b *Bridge) postTo(ctx context.Context, path string, request message, text []byte) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, b.Origin+path, bytes.NewReader(text))
+	if err != nil {
+		return nil, fmt.Errorf("make a request for the relay: %w", err)
+	}
+	b.addHeaders(req.Header, request)
+	res, err := httpClient.Do(req)
+	if err != nil {
+		return nil, client.Unreachable(b.Origin, err)
+	}
+	return res, nil
 }
 
 // addHeaders adds the agent's key, and the headers in which MCP over HTTP repeats parts of the message.
