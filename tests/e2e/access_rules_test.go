@@ -71,7 +71,7 @@ func recipientsStep(body string) routeRule {
 // intended has every route. A path that does not start with a slash is below /api/v1.
 var intended = map[string]routeRule{
 	"/api/mcp":             {takes: agentKey, body: `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`},
-	"POST tools/whoami":    {takes: agentKey},
+	"POST tools/whoami":    {takes: agentKey, least: asMember},
 	"/api/mcp/compact":     {takes: agentKey, body: `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`},
 	"/a2a/":                {takes: agentKey, query: "Coder", body: listOfA2ATasks},
 	"GET /api/cron/wakes":  {takes: cronSecret},

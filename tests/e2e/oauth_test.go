@@ -121,6 +121,7 @@ func TestAnAccessTokenIsItsAgentOnOneOriginUntilItIsDisconnected(t *testing.T) {
 			"a tool":      app.API("POST /tools/whoami", JSON{}),
 			"a file":      app.API("GET /files/" + file),
 			"its content": app.Download(file),
+			"A2A":         app.With("A2A-Version", "1.0").Do("POST /a2a/Coder", listOfA2ATasks),
 			"its URL":     replica.Visitor().Do("GET " + strings.TrimPrefix(signed, origin)),
 		} {
 			require.Equal(t, want, reply.Status, "%s: %s", name, reply.Text)
