@@ -19,7 +19,7 @@ INSTALL_TOOL = GOWORK=off CGO_ENABLED=0 GOBIN=$(CURDIR)/bin go -C $(<D) install 
 
 .PHONY: help build release-cli dist install test test-deploy test-s3 test-browser test-clients test-faults
 .PHONY: test-a2a upgrade-dump keep-release record-calls screenshots bench
-.PHONY: test-sdks
+.PHONY: test-oauth test-sdks
 .PHONY: generate lint check-generated check-protos check-breaking check-platforms check-modules tidy
 
 help: ## List the targets
@@ -49,7 +49,7 @@ install: ## Install replyslip into Go's bin folder
 	@echo "Installed $$(go list -f '{{.Target}}' ./cmd/replyslip)"
 
 test: $(if $(shell command -v npm),$(TS_CLIENTS)/node_modules examples/typescript/node_modules) ## Run the tests, on a Postgres that they start; RACE=1 adds the race detector
-	$(GO_TEST) $$(go list work | grep -v -e /tests/a2a -e /tests/browser -e /tests/deploy -e /tests/sdks)
+	$(GO_TEST) $$(go list work | grep -v -e /tests/a2a -e /tests/browser -e /tests/deploy -e /tests/oauth -e /tests/sdks)
 
 test-deploy: ## Check Compose, the Kubernetes manifests, the archives, backups and upgrades
 	$(GO_TEST) ./tests/deploy
@@ -69,6 +69,10 @@ test-clients: tests/clients/agents/node_modules ## Drive the real Claude Code, C
 
 test-sdks: ## Convert the compact tools with the real SDKs of OpenAI and Google
 	$(GO_TEST) ./tests/sdks
+
+# Each test runs a browser or a large client, so few run at once.
+test-oauth: $(TS_CLIENTS)/node_modules tests/clients/agents/node_modules tests/clients/oauth/node_modules ## Sign outside clients in with OAuth
+	$(GO_TEST) -parallel 2 ./tests/oauth
 
 test-faults: ## Break things under load and check that nothing is lost; ARGS='-tasks 100000 -faults 200 -seed 7' runs long
 	go test -count=1 -v -timeout 0 ./tests/faults $(ARGS)

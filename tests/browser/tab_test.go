@@ -6,8 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -21,6 +19,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 
+	"github.com/replyslip-go/replyslip/tests/chromium"
 	"github.com/replyslip-go/replyslip/tests/proc"
 	rt "github.com/replyslip-go/replyslip/tests/relaytest"
 )
@@ -42,7 +41,7 @@ type tab struct {
 // newTab starts a browser. The test fails if a page throws, breaks its security policy or opens an unexpected dialog.
 func newTab(t *testing.T, relay *rt.Relay) tab {
 	t.Helper()
-	ctx, stopBrowser := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), chromiumOptions(t)...)
+	ctx, stopBrowser := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), chromium.Options(t)...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	b := tab{t: t, ctx: ctx, relay: relay}
 	var watchers sync.WaitGroup
@@ -80,23 +79,6 @@ func newTab(t *testing.T, relay *rt.Relay) tab {
 		}
 	})
 	return b
-}
-
-// chromiumOptions give the browser a home of its own, and let it reach only loopback.
-func chromiumOptions(t *testing.T) []chromedp.ExecAllocatorOption {
-	t.Helper()
-	program, err := exec.LookPath(cmp.Or(os.Getenv("CHROMIUM"), "chromium"))
-	rt.Needs(t, err == nil, "chromium on PATH, or its path in CHROMIUM")
-	return append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(program),
-		chromedp.StartTimeout(proc.Patience),
-		chromedp.NoInheritEnv,
-		chromedp.Env("HOME="+t.TempDir(), "PATH="+os.Getenv("PATH")),
-		chromedp.DisableGPU,
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("disable-quic", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.*"))
 }
 
 func signedInTab(t *testing.T, relay *rt.Relay, owner rt.Owner) tab {

@@ -16,7 +16,7 @@ document.addEventListener("swapped", prepare);
 document.addEventListener("input", ({ target }) => {
   if (!(target instanceof Element) || !target.matches("[name=cron], [name=timezone]")) return;
   clearTimeout(pause);
-  pause = setTimeout(explainCron, typingPauseMs);
+  pause = window.setTimeout(explainCron, typingPauseMs);
 });
 
 /**
