@@ -223,13 +223,16 @@ func TestAnA2AStreamEndsWithItsCredential(t *testing.T) {
 	t.Parallel()
 	relay := rt.Start(t)
 	owner := relay.SignIn("owner")
-	planner := owner.Agent("Planner")
-	owner.Agent("Coder")
+	planner := owner.Connect(owner.Agent("Planner"))
+	coder := owner.Agent("Coder")
 	client := a2aClient(t, planner.Caller, planner.Key, "Coder", a2a.TransportProtocolJSONRPC)
 	events := a2aEvents(t, client.SendStreamingMessage(t.Context(), saying("Work", "")))
-	nextA2A[*a2a.Task](t, events)
+	task := nextA2A[*a2a.Task](t, events)
 
-	owner.API("POST /agents/" + planner.ID + "/revoke").OK()
+	// The task must change only once the credential's end is in force. Revoking the agent would change it sooner.
+	connections := "/agents/" + planner.ID + "/connections"
+	owner.API("DELETE " + connections + "/" + owner.API("GET "+connections).At("connections.0.id")).OK()
+	coder.Complete(string(task.ID), `"Secret"`).OK()
 	_, err := events()
 	require.ErrorIs(t, err, a2a.ErrUnauthenticated)
 }
