@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -98,6 +99,9 @@ func Read(op *operation.Operation, arguments []byte) (*Call, error) {
 			return nil, err
 		}
 	}
+	if err := call.checkQuotes(); err != nil {
+		return nil, err
+	}
 	call.limitSizes()
 	for name, value := range call.sent {
 		rewritten = appendMember(rewritten, name, value)
@@ -135,10 +139,33 @@ func (c *Call) takeAdded(name string) error {
 	if hasBoth && other.Kind() != 'n' && !input.IsPlaceholder(other) {
 		return input.Refuse(name, "replaces %s; send only one of them", target)
 	}
+	if err := checkJSONText(name, text); err != nil {
+		return err
+	}
+	c.sent[target] = bytes.TrimSpace([]byte(text))
+	return nil
+}
+
+// checkQuotes refuses plain words in an operation's own argument for JSON text. Here that argument is the usual way to
+// send a string, and the operation's refusal would not say that one needs quotes.
+func (c *Call) checkQuotes() error {
+	for name, value := range c.sent {
+		if !strings.HasSuffix(name, asText) {
+			continue
+		}
+		text := plainText(value)
+		first, _ := utf8.DecodeRuneInString(strings.TrimSpace(text))
+		if unicode.IsLetter(first) {
+			return checkJSONText(name, text)
+		}
+	}
+	return nil
+}
+
+func checkJSONText(name, text string) error {
 	if err := jsonsyntax.Check([]byte(text)); err != nil {
 		return input.Refuse(name, "must be JSON text, in which a string has quotes: %v", err)
 	}
-	c.sent[target] = bytes.TrimSpace([]byte(text))
 	return nil
 }
 
