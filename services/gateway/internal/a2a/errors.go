@@ -41,6 +41,9 @@ var (
 
 // typesByCode has the refusals for which the protocol has an error of its own. Any other goes by its kind.
 var typesByCode = map[string]errorType{
+	"invalid_json":           {a2a.ErrParseError, -32700},
+	"invalid_request":        {a2a.ErrInvalidRequest, -32600},
+	"unknown_method":         {a2a.ErrMethodNotFound, -32601},
 	"task_not_found":         {a2a.ErrTaskNotFound, -32001},
 	"task_not_cancelable":    {a2a.ErrTaskNotCancelable, -32002},
 	"unsupported_operation":  {a2a.ErrUnsupportedOperation, -32004},

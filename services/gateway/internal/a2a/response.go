@@ -25,6 +25,9 @@ func (r *response) WriteHeader(status int) {
 	r.hasBegun = true
 	r.allowWriting()
 	refused := r.request.refusal.Load()
+	if refused == nil && r.request.path != "" {
+		refused = r.request.explainUnread(status)
+	}
 	if refused == nil || r.request.hasStreamed.Load() {
 		r.ResponseWriter.WriteHeader(status)
 		return

@@ -12,6 +12,7 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -55,6 +56,7 @@ type request struct {
 	// address is the recipient that the URL names, and path is the rest of the URL. It is empty for JSON-RPC.
 	address string
 	path    string
+	query   url.Values
 	// body is kept because the SDK's decoding rounds numbers and reorders keys.
 	body []byte
 	// refusal is set when a method fails. A stream's method runs on another goroutine than the one that writes.
@@ -82,6 +84,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	req := &request{call: e.desk.NewCall(w, r), observer: e.observer}
 	req.address, req.path = splitPath(r.URL.Path)
+	req.query = r.URL.Query()
 	req.call.Key = edge.Bearer(r)
 	req.call.Reidentify = func(ctx context.Context) (*principal.Principal, error) {
 		return e.desk.IdentifyAgent(ctx, r, "")
@@ -108,7 +111,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	inner := r.Clone(a2alog.AttachLogger(ctx, e.desk.Relay.Log))
 	sdk := e.jsonRPC
 	if req.path == "" {
-		req.body = withCamelParams(req.body)
+		req.body = withCamelParams(withParams(req.body))
 	} else {
 		sdk = e.httpJSON
 		inner.URL.Path, inner.URL.RawPath = req.path, ""
@@ -173,6 +176,9 @@ func (r *request) checkForm(incoming *http.Request) error {
 	}
 	if r.path == cardPath {
 		return nil
+	}
+	if r.path == "" && incoming.Method != http.MethodPost {
+		return errNotPosted
 	}
 	if err := r.checkVersion(incoming); err != nil {
 		return err

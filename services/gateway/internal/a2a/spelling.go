@@ -44,3 +44,14 @@ func withCamelParams(body []byte) []byte {
 	renamed, _ := exactjson.Marshal(call)
 	return renamed
 }
+
+// withParams gives empty params to a JSON-RPC call that has none. JSON-RPC allows that, but the SDK does not.
+func withParams(body []byte) []byte {
+	var call map[string]json.RawMessage
+	if bytes.Contains(body, []byte(`"params"`)) || json.Unmarshal(body, &call) != nil || call == nil {
+		return body
+	}
+	call["params"] = json.RawMessage("{}")
+	completed, _ := exactjson.Marshal(call) // what has just been decoded cannot fail to encode
+	return completed
+}

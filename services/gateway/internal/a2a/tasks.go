@@ -121,6 +121,9 @@ func (handler) ListTasks(ctx context.Context, req *a2a.ListTasksRequest) (*a2a.L
 		if err := checkHistoryLength(req.HistoryLength); err != nil {
 			return nil, err
 		}
+		if err := r.checkStatusFilter(); err != nil {
+			return nil, err
+		}
 		pageSize := cmp.Or(req.PageSize, defaultPageSize)
 		if pageSize < 1 || pageSize > paging.MaxItems {
 			return nil, input.Refuse("pageSize", "must be from 1 to %d", paging.MaxItems)
