@@ -83,6 +83,7 @@ linters:
         - context.Cause(
         - errgroup.Group).Wait(
         - pause.For(
+        - client.RetryWhileAway
         - func cmp.Or[
         # The service that fails logs the cause under the method's name.
         - ServiceClient).

@@ -154,6 +154,7 @@ type Task struct {
 	Report              *report         `json:"report"`
 	ParentID            string          `json:"parent_id"`
 	ScheduleID          string          `json:"schedule_id"`
+	A2A                 *a2AIDs         `json:"a2a"`
 	GroupID             string          `json:"group_id"`
 	Pool                string          `json:"pool"`
 	LeaseExpiresAt      time.Time       `json:"lease_expires_at"`
@@ -171,6 +172,11 @@ type Task struct {
 	Offer               string          `json:"offer"`
 	Notice              string          `json:"notice"`
 	Omitted             []string        `json:"omitted"`
+}
+
+type a2AIDs struct {
+	ContextID string `json:"context_id"`
+	MessageID string `json:"message_id"`
 }
 
 type answerTaskInput struct {

@@ -129,7 +129,7 @@ func TestSharingByToolsFromHandleToAnswer(t *testing.T) {
 
 	guest.Call("get_agent_card", JSON{"address": reviewer}).Has("card",
 		`{"address":"@host/Reviewer","name":"Reviewer","description":"Reviews",
-			"offers":[{"name":"review","description":"Reviews a patch","input_schema":null,
+			"offers":[{"name":"review","description":"Reviews a patch","input_schema":null,"accepts_files":false,
 				"result_schema":`+verdict+`}]}`)
 	created := order(guest.Caller, reviewer, "review").
 		Has("task.{cross_workspace,untrusted,from_workspace_handle,to_address,offer,notice,result_schema}",

@@ -64,11 +64,11 @@ func TestARedirectMatchesExactlyButForALoopbackPort(t *testing.T) {
 }
 
 func TestANameIsOneShortVisibleLine(t *testing.T) {
-	for name, want := range map[string]string{
-		" My\n\tapp ":            "My app",
-		"a\u202eb\u200b\x00\x1b": "ab",
-		"<b>Ünï</b>":             "<b>Ünï</b>",
-		"\u200b":                 unnamed,
+	for want, name := range map[string]string{
+		"My app":     " My\n\tapp ",
+		"ab":         "a\u202eb\u200b\x00\x1b",
+		"<b>Ünï</b>": "<b>Ünï</b>",
+		unnamed:      "\u200b",
 	} {
 		require.Equal(t, want, Metadata{Name: name}.ShownName())
 	}

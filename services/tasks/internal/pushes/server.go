@@ -82,8 +82,11 @@ func (s *Server) save(ctx context.Context, taskID, id string, sealed []byte) err
 			ID:           id,
 			SealedTarget: sealed,
 		})
-		if err != nil || replaced > 0 {
-			return err
+		if err != nil {
+			return fmt.Errorf("replace the setting: %w", err)
+		}
+		if replaced > 0 {
+			return nil
 		}
 
 		if err := change.AddPushSetting(); err != nil {
@@ -97,8 +100,11 @@ func (s *Server) save(ctx context.Context, taskID, id string, sealed []byte) err
 			SealedTarget: sealed,
 			Now:          change.Now,
 		})
-		if err != nil || change.PushState() == a2astate.Submitted {
-			return err
+		if err != nil {
+			return fmt.Errorf("add the setting: %w", err)
+		}
+		if change.PushState() == a2astate.Submitted {
+			return nil
 		}
 		return batch.PushState(ctx, change, change.PushCount)
 	})
@@ -147,7 +153,7 @@ func (s *Server) DeletePushSetting(
 	err = s.Writer.Store.InTx(ctx, func(tx *store.Queries) error {
 		// A change that is under way would otherwise add a push that the next statement cannot see.
 		if err := tx.LockTasks(ctx, []string{found.ID}); err != nil {
-			return err
+			return fmt.Errorf("lock the task: %w", err)
 		}
 		return tx.DeletePushSetting(ctx, store.DeletePushSettingParams{TaskID: found.ID, ID: id})
 	})
