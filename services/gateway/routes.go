@@ -91,7 +91,7 @@ func (s site) handler(ctx context.Context) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	guarded, err := s.config.Guard(mux, oauth.OpenPaths...)
+	guarded, err := edge.GuardExcept(s.config.Config, oauth.OpenPaths, mux)
 	if err != nil {
 		return nil, fmt.Errorf("guard the public port: %w", err)
 	}

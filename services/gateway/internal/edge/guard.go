@@ -11,8 +11,13 @@ import (
 )
 
 // Guard refuses requests for an unknown host, and those that another site's page makes a browser send.
-// Such a page may still call openPaths.
-func (c Config) Guard(next http.Handler, openPaths ...string) (http.Handler, error) {
+// The gateway's Config embeds this one, so the signature is released.
+func (c Config) Guard(next http.Handler) (http.Handler, error) {
+	return GuardExcept(c, nil, next)
+}
+
+// GuardExcept is Config.Guard, but lets another site's page call openPaths.
+func GuardExcept(c Config, openPaths []string, next http.Handler) (http.Handler, error) {
 	crossOrigin := http.NewCrossOriginProtection()
 	for _, path := range openPaths {
 		crossOrigin.AddInsecureBypassPattern(path)
