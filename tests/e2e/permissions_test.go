@@ -106,7 +106,7 @@ func TestWhoMayCallWhatHasNoRoute(t *testing.T) {
 	require.Equal(t, inBrowser, permission.For(authv1.SignInService_FindTerminalSignIn_FullMethodName))
 	require.Equal(t, inBrowser, permission.For(authv1.SignInService_DecideTerminalSignIn_FullMethodName))
 
-	internal := regexp.MustCompile(`\.(Directory|Operator|Export|PushTarget)Service/|` +
+	internal := regexp.MustCompile(`\.(Directory|Operator|Export)Service/|/(Seal|Open)PushTarget$|` +
 		`/(ReportLoop|CatchUp|CountActivity|AttemptDueWakes|ForgetWorkspace|UntieAccount|LookUpWays|MailMember)$`)
 	for method, rule := range permission.All() {
 		isForOutsiders := rule.Credentials&^(permission.Service|permission.Operator) != 0
