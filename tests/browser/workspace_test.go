@@ -27,8 +27,7 @@ type busy struct {
 
 func newBusy(t *testing.T, text func(string) string) *busy {
 	t.Helper()
-	relay := rt.Start(t, rt.Settings{"REPLYSLIP_DEFAULT_PLAN": "free", "REPLYSLIP_RETRY_BASE": "1h"})
-	relay.Advance(-7 * 24 * time.Hour)
+	relay := rt.StartAgo(t, 7*24*time.Hour, rt.Settings{"REPLYSLIP_DEFAULT_PLAN": "free", "REPLYSLIP_RETRY_BASE": "1h"})
 	w := &busy{relay: relay, owner: relay.SignIn("owner"), text: text}
 	w.owner.API("PATCH /workspaces/current", JSON{"name": text("Platform team"), "handle": "platform"}).OK()
 	join := func(name, purpose string, status int) rt.Agent {

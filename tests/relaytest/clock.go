@@ -3,6 +3,8 @@ package relaytest
 import (
 	"sync/atomic"
 	"time"
+
+	"github.com/stretchr/testify/require"
 )
 
 // clock is shared by a relay's replicas.
@@ -22,8 +24,13 @@ func (r *Relay) Now() time.Time {
 	return time.Now().Add(offset)
 }
 
-// Advance moves the relay's clock ahead.
-func (r *Relay) Advance(by time.Duration) { r.clock.offset.Add(int64(by)) }
+// Advance moves the relay's clock ahead. It never goes back, since a sweep that had read the later time would delete
+// what is made at the earlier one. To begin in the past, use StartAgo.
+func (r *Relay) Advance(by time.Duration) {
+	r.t.Helper()
+	require.GreaterOrEqual(r.t, by, time.Duration(0), "the clock cannot go back")
+	r.clock.offset.Add(int64(by))
+}
 
 // StopClock leaves Advance as the only way for the relay's time to pass.
 func (r *Relay) StopClock() {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -46,7 +47,14 @@ type Relay struct {
 // Start runs the four services in this process, with a clock that Advance moves.
 func Start(t *testing.T, overrides ...Settings) *Relay {
 	t.Helper()
+	return StartAgo(t, 0, overrides...)
+}
+
+// StartAgo is Start with a clock that is behind by so much.
+func StartAgo(t *testing.T, ago time.Duration, overrides ...Settings) *Relay {
+	t.Helper()
 	r := At(t, "", &proc.Transcript{})
+	r.clock.offset.Store(-int64(ago))
 	r.start(merged(Defaults(t), overrides))
 	return r
 }
