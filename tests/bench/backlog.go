@@ -13,7 +13,7 @@ const (
 
 // backlog times one dispatcher, and then three, on a full outbox whose receivers take 100 ms each.
 func (b *bench) backlog() {
-	r := b.fleet(map[string]string{"REPLYSLIP_WEBHOOK_CONCURRENCY": backlogConcurrency})
+	r := b.current().fleetWith(map[string]string{"REPLYSLIP_WEBHOOK_CONCURRENCY": backlogConcurrency})
 	slowReceiver := func(http.ResponseWriter, *http.Request) { time.Sleep(100 * time.Millisecond) }
 	agents := b.newAgents(r, 100, 10, slowReceiver)
 

@@ -29,8 +29,6 @@ type bench struct {
 	postgres *localpg.Server
 	db       *pgxpool.Pool
 	cleanups []func()
-	// turns counts each worker's cycles, so that a run goes on with the pairs that the last one did not reach.
-	turns []int
 
 	mu sync.Mutex
 	// idle holds the connections that nobody is using, by host.
@@ -47,7 +45,6 @@ func runCase(ctx context.Context, dir string, server *localpg.Server, c benchCas
 		name:     c.name,
 		dir:      dir,
 		postgres: server,
-		turns:    make([]int, *pairs),
 		idle:     map[string][]*connection{},
 	}
 	b.ctx, b.fail = context.WithCancelCause(ctx)

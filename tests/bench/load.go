@@ -8,7 +8,6 @@ import (
 	"net/http/httptest"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -146,9 +145,21 @@ func (a *agent) call(tool, arguments string) gjson.Result {
 }
 
 func (a *agent) send(to *agent, schema string) (taskID string) {
-	arguments := `{"to":"` + to.name + `","title":"Bench","description":"` + description + `",` +
-		`"result_schema":` + schema + `}`
+	return a.sendWith(to, `"result_schema":`+schema)
+}
+
+// sendWith adds members to the arguments of create_task.
+func (a *agent) sendWith(to *agent, members string) (taskID string) {
+	arguments := `{"to":"` + to.name + `","title":"Bench","description":"` + description + `",` + members + `}`
 	return a.call("create_task", arguments).Get("task.id").Str
+}
+
+// read gets a task, which must have this status.
+func (a *agent) read(taskID, status string) {
+	got := a.call("get_task", `{"id":"`+taskID+`"}`).Get("task.status").Str
+	if got != status {
+		a.check(fmt.Errorf("%s is %q, not %s", taskID, got, status))
+	}
 }
 
 func (a *agent) complete(taskID, result string) {
@@ -167,31 +178,4 @@ func (a *agent) awaitWake(taskID string) time.Time {
 		a.check(fmt.Errorf("%s was woken about %q, not %s", a.name, wake.taskID, taskID))
 	}
 	return wake.at
-}
-
-// cycle takes one task through its send, its answer and both wakes. It returns the time until the first wake.
-func cycle(sender, recipient *agent) time.Duration {
-	began := time.Now()
-	id := sender.send(recipient, resultSchema)
-	woken := recipient.awaitWake(id)
-	recipient.complete(id, `{"answer":"ok"}`)
-	sender.awaitWake(id)
-	return woken.Sub(began)
-}
-
-// cyclesPerSecond keeps -pairs workers busy for span. Each takes the pairs of agents that are its own in turn.
-func (b *bench) cyclesPerSecond(agents []*agent, span time.Duration) float64 {
-	workers := *pairs
-	pairsPerWorker := len(agents) / 2 / workers
-	var cycles atomic.Int64
-	began := time.Now()
-	b.together(workers, workers, func(worker int) {
-		for time.Since(began) < span {
-			pair := worker + workers*(b.turns[worker]%pairsPerWorker)
-			cycle(agents[2*pair], agents[2*pair+1])
-			b.turns[worker]++
-			cycles.Add(1)
-		}
-	})
-	return float64(cycles.Load()) / time.Since(began).Seconds()
 }

@@ -26,6 +26,7 @@ var (
 	pairs    = flag.Int("pairs", 32, "pairs of agents that work at once")
 	duration = flag.Duration("duration", 10*time.Second, "the length of each run")
 	rounds   = flag.Int("rounds", 3, "runs of the product and of what it is compared with, in turn")
+	alone    = flag.Bool("alone", false, "in the cases that count cycles, leave out the floor and the first release")
 	chart    = flag.String("chart", "", "draw the CPU per cycle into this SVG file")
 	profile  = flag.String("profile", "",
 		"save CPU profiles of serve into this folder, and list the slowest statements")
@@ -37,10 +38,10 @@ type benchCase struct {
 }
 
 var cases = []benchCase{
-	{"serve", func(b *bench) { b.againstFloor("replyslip serve", b.serve(), 1, agentsAtWork()) }},
-	{"processes", func(b *bench) { b.againstFloor("Four processes", b.fleet(nil), 1, agentsAtWork()) }},
-	{"spread", func(b *bench) { b.againstFloor("10,000 agents", b.serve(), 1000, 10) }},
-	{"release", (*bench).againstRelease},
+	{"serve", throughput{name: "replyslip serve", start: build.serve, cycle: cycle}.compare},
+	{"full", throughput{name: "serve, full cycle", start: build.serve, cycle: fullCycle}.compare},
+	{"processes", throughput{name: "Four processes", start: build.fleet, cycle: cycle}.compare},
+	{"spread", throughput{name: "10,000 agents", start: build.serve, cycle: cycle, spread: true}.compare},
 	{"latency", (*bench).idleLatency},
 	{"soak", (*bench).soak},
 	{"history", (*bench).history},

@@ -18,7 +18,7 @@ var statementTimes = map[string]string{
 
 // profiled runs work, which lasts at least -duration. With -profile, it saves serve's CPU profile of that time.
 func (b *bench) profiled(r relay, name string, work func()) {
-	if *profile == "" {
+	if *profile == "" || r.private == "" {
 		work()
 		return
 	}
@@ -34,11 +34,12 @@ const slowestStatements = `
 	select left(coalesce(substring(query from 'name: (\w+)'), query), 24), calls, total_plan_time, total_exec_time
 	from pg_stat_statements order by total_plan_time + total_exec_time desc limit 12`
 
-// profileLoad profiles one more run, and reports its slowest statements.
-func (b *bench) profileLoad(r relay, agents []*agent) {
+// profile profiles one more run, and reports its slowest statements.
+func (w *workload) profile() {
+	b := w.bench
 	b.exec("create extension pg_stat_statements; select pg_stat_statements_reset()")
 	var cycles float64
-	b.profiled(r, b.name, func() { cycles = b.cyclesPerSecond(agents, *duration) * duration.Seconds() })
+	b.profiled(w.relay, b.name, func() { cycles = w.cyclesPerSecond(*duration) * duration.Seconds() })
 
 	rows, err := b.db.Query(b.ctx, slowestStatements)
 	b.check(err)

@@ -2,8 +2,6 @@ package main
 
 import (
 	"encoding/base64"
-	"maps"
-	"net/http"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -24,7 +22,7 @@ type relay struct {
 }
 
 // serve starts this checkout's replyslip serve on the case's database.
-func (b *bench) serve() relay { return b.serveWith(b.binary("replyslip"), b.db) }
+func (b *bench) serve() relay { return b.current().serve() }
 
 // serveWith starts the serve command of any build, on any database.
 func (b *bench) serveWith(binary string, db *pgxpool.Pool) relay {
@@ -42,18 +40,6 @@ func (b *bench) serveWithSettings(binary string, db *pgxpool.Pool, settings map[
 		processes: []*proc.Process{process},
 		private:   "http://" + b.await(process, `metrics.* address=(\S+)\n`),
 	}
-}
-
-// fleet starts this checkout's four services, each as a process.
-func (b *bench) fleet(overrides map[string]string) relay {
-	settings := relaySettings(b.db)
-	maps.Copy(settings, overrides)
-	fleet, err := proc.StartFleet(b.dir, b.dir, settings, &proc.Transcript{})
-	b.atEnd(func() { fleet.Stop() })
-	b.check(err)
-	// The gateway waits for the others, so this returns once they have migrated.
-	b.fetch(http.MethodGet, fleet.URL+"/api/v1/auth/me", http.Header{"Cookie": {"replyslip_session=none"}}, "")
-	return relay{url: fleet.URL, db: b.db, settings: fleet.Settings, processes: fleet.Processes}
 }
 
 func relaySettings(db *pgxpool.Pool) map[string]string {

@@ -3,15 +3,12 @@ package main
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
-	"time"
 
 	"github.com/replyslip-go/replyslip/pkg/rpc"
 	"github.com/replyslip-go/replyslip/tests/proc"
 )
-
-// warmUp opens connections and prepares statements before anything is measured.
-const warmUp = 2 * time.Second
 
 // bars has the floor first, then each layout that has been measured against it.
 var bars []bar
@@ -48,89 +45,92 @@ func medians(runs []measurement) measurement {
 	}
 }
 
-// measureCycles keeps the agents at work for -duration.
-func (b *bench) measureCycles(r relay, agents []*agent) measurement {
-	before := b.cpu(r)
-	rate := b.cyclesPerSecond(agents, *duration)
-	used := b.cpu(r).since(before)
-	return measurement{rate: rate, cpu: cpuPerCycle{
-		relay:    millisPerCycle(used.relay, rate),
-		postgres: millisPerCycle(used.machine-used.relay-used.load, rate),
-		load:     millisPerCycle(used.load, rate),
-	}}
-}
-
 // millisPerCycle spreads the seconds of CPU that a run used over its cycles.
 func millisPerCycle(cpuSeconds, rate float64) float64 {
 	cycles := rate * duration.Seconds()
 	return 1000 * cpuSeconds / cycles
 }
 
-// againstFloor measures the relay and the floor in turn, with so many workspaces of so many agents each.
-func (b *bench) againstFloor(layout string, r relay, workspaces, each int) {
-	agents := b.newAgents(r, workspaces, each, nil)
-	b.cyclesPerSecond(agents, warmUp)
-	var (
-		floors, products []measurement
-		ratios           []float64
-	)
-	for round := range *rounds {
-		floor := b.measureFloor()
-		product := b.measureCycles(r, agents)
-		report("round %d: floor %.0f, product %.0f cycles/s", round+1, floor.rate, product.rate)
-		floors = append(floors, floor)
-		products = append(products, product)
-		ratios = append(ratios, product.rate/floor.rate)
-	}
+// throughput is a case that counts cycles.
+type throughput struct {
+	name  string
+	start func(build) relay
+	cycle cycleFunc
+	// spread has the work go round 10,000 agents in 1,000 workspaces, so that no answer from auth is reused.
+	spread bool
+}
 
-	floor := medians(floors)
-	product := medians(products)
-	report("medians: %.0f cycles/s, floor %.0f, ratio %.2f", product.rate, floor.rate, median(ratios))
-	report("CPU per cycle: %s", product.cpu)
+// compare measures the floor, the first release and this build in turn.
+func (c throughput) compare(b *bench) {
+	if *alone {
+		c.measureAlone(b)
+		return
+	}
+	builds := b.builds()
+	released := c.prepare(builds[0])
+	current := c.prepare(builds[1])
+	runs := inTurn(b.measureFloor, released.measure, current.measure)
+	floorRuns, releasedRuns, currentRuns := runs[0], runs[1], runs[2]
+
+	reportRuns("the floor", floorRuns)
+	reportRuns(builds[0].name, releasedRuns)
+	reportRuns(builds[1].name, currentRuns)
+	report("%s against the floor: %s", builds[0].name, ratios(rates(releasedRuns), rates(floorRuns)))
+	report("this build against the floor: %s", ratios(rates(currentRuns), rates(floorRuns)))
+	report("this build against %s: %s", builds[0].name, ratios(rates(currentRuns), rates(releasedRuns)))
 
 	if bars == nil {
-		bars = []bar{{layout: "Floor, with pgbench", cpu: floor.cpu}}
+		bars = []bar{{layout: "Floor, with pgbench", cpu: medians(floorRuns).cpu}}
 	}
-	bars = append(bars, bar{layout: layout, cpu: product.cpu})
+	bars = append(bars, bar{layout: c.name, cpu: medians(currentRuns).cpu})
 	if *chart != "" {
 		b.check(saveChart(*chart, bars))
 	}
-	if *profile != "" && r.private != "" {
-		b.profileLoad(r, agents)
+	if *profile != "" {
+		current.profile()
 	}
+}
+
+// measureAlone is for a quick look at a change.
+func (c throughput) measureAlone(b *bench) {
+	current := c.prepare(b.current())
+	reportRuns("this build", inTurn(current.measure)[0])
+	if *profile != "" {
+		current.profile()
+	}
+}
+
+func (c throughput) prepare(v build) *workload {
+	workspaces, each := 1, agentsAtWork()
+	if c.spread {
+		workspaces, each = 1000, 10
+	}
+	r := c.start(v)
+	return v.bench.newWorkload(r, v.bench.newAgents(r, workspaces, each, nil), c.cycle)
+}
+
+func rates(runs []measurement) []float64 {
+	return rpc.Map(runs, func(m measurement) float64 { return m.rate })
+}
+
+func reportRuns(name string, runs []measurement) {
+	middle := medians(runs)
+	report("%s: %.0f cycles/s (%.0f to %.0f); CPU per cycle: %s",
+		name, middle.rate, slices.Min(rates(runs)), slices.Max(rates(runs)), middle.cpu)
 }
 
 // measureFloor has pgbench make the fewest writes that a cycle needs, with no relay in between.
 func (b *bench) measureFloor() measurement {
 	scripts := filepath.Join(proc.Root(), "tests", "bench")
-	// The vacuum here and the checkpoint below keep each side's run from paying for the other's.
-	b.client(database, "psql", "-c", "vacuum analyze",
-		"-v", "ON_ERROR_STOP=1", "-f", filepath.Join(scripts, "floor-schema.sql"))
+	b.client(database, "psql", "-v", "ON_ERROR_STOP=1", "-f", filepath.Join(scripts, "floor-schema.sql"))
 
 	before := b.cpu(relay{})
 	output := b.client(database, "pgbench", "-n", "-M", "prepared", "-j", "2", "-c", strconv.Itoa(*pairs),
 		"-T", strconv.Itoa(int(duration.Seconds())), "-f", filepath.Join(scripts, "floor.sql"))
 	used := b.cpu(relay{}).since(before)
 
+	// The checkpoint keeps the next run from paying for this one.
 	b.client(database, "psql", "-c", "drop table floor_tasks, floor_outbox", "-c", "checkpoint")
 	rate := b.numberIn(output, `tps = ([\d.]+)`)
 	return measurement{rate: rate, cpu: cpuPerCycle{postgres: millisPerCycle(used.machine, rate)}}
-}
-
-// soak measures the start, the memory at rest, and then five minutes of full load.
-func (b *bench) soak() {
-	began := time.Now()
-	r := b.serve()
-	ready := time.Since(began)
-	// An idle Go program collects its garbage every two minutes.
-	b.rest(125 * time.Second)
-	report("ready in %.2f s on an empty database, at most %.0f MB idle", ready.Seconds(), b.megabytes(r, "VmHWM"))
-	agents := b.newAgents(r, 1, agentsAtWork(), nil)
-	b.cyclesPerSecond(agents, warmUp)
-	var rates []float64
-	for minute := range 5 {
-		rates = append(rates, b.cyclesPerSecond(agents, time.Minute))
-		report("minute %d: %.0f cycles/s, %.0f MB", minute+1, rates[minute], b.megabytes(r, "VmRSS"))
-	}
-	report("the last minute is %.0f%% of the first; at most %.0f MB", 100*rates[4]/rates[0], b.megabytes(r, "VmHWM"))
 }
