@@ -35,6 +35,8 @@ type Entry struct {
 	ID      *string
 	Channel string
 	DueAt   time.Time
+	// Claimed says that DueAt is the end of a lease.
+	Claimed bool
 	// Topic is the hint to publish after the commit.
 	Topic hint.Topic
 }

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/replyslip-go/replyslip/pkg/handover"
 	"github.com/replyslip-go/replyslip/pkg/hint"
 	"github.com/replyslip-go/replyslip/pkg/telemetry"
 )
@@ -35,6 +36,7 @@ type Host struct {
 	Telemetry *telemetry.Service
 	Readiness *Readiness
 	Board     *hint.Board
+	Handover  *handover.Desk
 }
 
 // Process is the settings of the process itself.

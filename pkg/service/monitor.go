@@ -15,6 +15,7 @@ import (
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/replyslip-go/replyslip/pkg/handover"
 	"github.com/replyslip-go/replyslip/pkg/hint"
 	"github.com/replyslip-go/replyslip/pkg/telemetry"
 )
@@ -30,6 +31,7 @@ type Monitor struct {
 	log      *slog.Logger
 	services []watched
 	board    *hint.Board
+	handover handover.Desk
 	traces   []*sdktrace.TracerProvider
 	server   *http.Server
 }
@@ -126,9 +128,10 @@ func (m *Monitor) routes(registry *prometheus.Registry) http.Handler {
 	return mux
 }
 
-// Equip returns host with the log, telemetry and readiness of the named service, and the process's board.
+// Equip returns host with the log, telemetry and readiness of the named service, and the process's board and desk.
 func (m *Monitor) Equip(name string, host Host) Host {
 	host.Board = m.board
+	host.Handover = &m.handover
 	for _, service := range m.services {
 		if service.name == name {
 			host.Log = service.telemetry.Log

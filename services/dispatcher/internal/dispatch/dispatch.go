@@ -12,6 +12,7 @@ import (
 
 	"github.com/replyslip-go/replyslip/pkg/directory"
 	authv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/auth/v1"
+	"github.com/replyslip-go/replyslip/pkg/handover"
 	"github.com/replyslip-go/replyslip/pkg/hint/notify"
 	"github.com/replyslip-go/replyslip/pkg/service"
 	"github.com/replyslip-go/replyslip/services/dispatcher/internal/push"
@@ -20,7 +21,7 @@ import (
 
 const (
 	// Lease is how long a claimed wake is hidden from other dispatchers. It is extended for a long timeout.
-	Lease = 15 * time.Second
+	Lease = handover.Lease
 
 	queryTimeout = 10 * time.Second
 )

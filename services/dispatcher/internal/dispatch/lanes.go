@@ -50,14 +50,31 @@ func (l *lanes) room() room {
 			next.busyAgents = append(next.busyAgents, agentID)
 		}
 	}
-	workspaceShare := max(1, l.capacity/4)
 	for workspaceID, running := range l.runningByWorkspace {
-		if running >= workspaceShare {
+		if running >= l.workspaceShare() {
 			next.busyWorkspaces = append(next.busyWorkspaces, workspaceID)
 		}
 	}
 	l.turnedAway = next.free <= 0 || len(next.busyAgents) > 0 || len(next.busyWorkspaces) > 0
 	return next
+}
+
+func (l *lanes) workspaceShare() int { return max(1, l.capacity/4) }
+
+// hasRoomFor reports whether a claim would now take a wake of this agent.
+func (l *lanes) hasRoomFor(workspaceID, agentID string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	lane := l.byAgent[agentID]
+	agentIsBusy := lane != nil && lane.wakes >= attemptsPerAgent
+	return l.running < l.capacity && l.runningByWorkspace[workspaceID] < l.workspaceShare() && !agentIsBusy
+}
+
+// isFull reports whether all the capacity is in use.
+func (l *lanes) isFull() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.running >= l.capacity
 }
 
 // enter counts a claimed wake and returns its lane's slots, one of which it must hold during its attempt.

@@ -63,6 +63,11 @@ func (l *loop) claimUntilDone(ctx context.Context) {
 	defer unsubscribe()
 	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()
+	handedOver := l.Handover.Open(l.lanes.hasRoomFor)
+	defer func() {
+		l.Handover.Close()
+		l.takeOver(ctx)
+	}()
 
 	wasFailing := false
 	for ctx.Err() == nil {
@@ -75,18 +80,31 @@ func (l *loop) claimUntilDone(ctx context.Context) {
 		for _, wake := range claimed {
 			l.startAttempt(ctx, wake)
 		}
+		l.takeOver(ctx)
 		if mayHaveMore {
 			continue
 		}
 		if len(claimed) > 1 {
 			time.Sleep(claimRest)
 		}
+		l.takeOverUntilClaimIsDue(ctx, handedOver, hinted, poll.C)
+	}
+}
+
+// takeOverUntilClaimIsDue also returns when ctx ends. It shares the claims' goroutine, so that the two cannot both
+// take the last of the capacity.
+func (l *loop) takeOverUntilClaimIsDue(ctx context.Context, handedOver, hinted <-chan struct{}, poll <-chan time.Time) {
+	for {
 		select {
+		case <-handedOver:
+			l.takeOver(ctx)
+			continue
 		case <-ctx.Done():
 		case <-hinted:
 		case <-l.roomMade:
-		case <-poll.C:
+		case <-poll:
 		}
+		return
 	}
 }
 
@@ -134,15 +152,31 @@ func (l *loop) startAttempt(ctx context.Context, wake store.Wake) {
 // handleInSlot handles the wake once one of its lane's slots is free. If none comes free in time, or the dispatcher
 // stops first, the wake is left due for the next claim.
 func (l *loop) handleInSlot(ctx context.Context, wake store.Wake, slots chan struct{}) Result {
-	waiting, cancel := context.WithTimeout(ctx, maxSlotWait)
-	defer cancel()
-	select {
-	case slots <- struct{}{}:
-		defer func() { <-slots }()
-		return l.handle(context.WithoutCancel(ctx), wake)
-	case <-waiting.Done():
+	if !takeSlot(ctx, slots) {
 		return postponed(wake, l.Now())
 	}
+	defer func() { <-slots }()
+	return l.handle(context.WithoutCancel(ctx), wake)
+}
+
+// takeSlot reports whether it got a slot before maxSlotWait had passed or ctx had ended.
+func takeSlot(ctx context.Context, slots chan struct{}) bool {
+	if ctx.Err() != nil {
+		return false
+	}
+	// Most wakes find a slot free, and need no timer.
+	select {
+	case slots <- struct{}{}:
+		return true
+	default:
+	}
+	select {
+	case slots <- struct{}{}:
+		return true
+	case <-time.After(maxSlotWait):
+	case <-ctx.Done():
+	}
+	return false
 }
 
 // postponeBacklogs moves the due wakes of hanging receivers out of the way, since every claim must step over them.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/replyslip-go/replyslip/pkg/directory"
 	"github.com/replyslip-go/replyslip/pkg/fault"
-	"github.com/replyslip-go/replyslip/pkg/hint"
 	"github.com/replyslip-go/replyslip/pkg/postgres"
 	"github.com/replyslip-go/replyslip/pkg/rpc"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/store"
@@ -31,7 +30,7 @@ type Batch struct {
 	created []*task.Change
 	// woken holds auth's entries for agents that the batch may wake. An agent that no longer exists has a nil one.
 	woken map[string]*directory.Agent
-	hints []hint.Topic
+	news  news
 	// attachments holds the rows that tie files to the batch's steps.
 	attachments store.CreateAttachmentsParams
 }
@@ -72,7 +71,7 @@ func (b *Batch) InTx(ctx context.Context, work func() error) error {
 	return nil
 }
 
-func (b *Batch) publish() { b.writer.Hints.Publish(b.hints...) }
+func (b *Batch) publish() { b.writer.announce(b.news) }
 
 // LockWhole locks one task and begins a change to it, or returns the not_found refusal.
 func (b *Batch) LockWhole(ctx context.Context, id string) (*task.Change, error) {

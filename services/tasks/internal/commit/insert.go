@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/replyslip-go/replyslip/pkg/directory"
-	"github.com/replyslip-go/replyslip/pkg/hint"
 	"github.com/replyslip-go/replyslip/pkg/outbox"
 	"github.com/replyslip-go/replyslip/pkg/plan"
 	"github.com/replyslip-go/replyslip/pkg/telemetry"
@@ -42,22 +41,22 @@ type Send struct {
 // InsertTask stores a new task with its wake, its idempotency key and its count. That is one statement and one commit.
 // A task with files needs a Batch.
 func (w *Writer) InsertTask(ctx context.Context, created *task.Change, send Send) error {
-	hints, err := insertTask(ctx, w.Store.Shared, created, send)
+	stored, err := w.insertTask(ctx, w.Store.Shared, created, send)
 	if err != nil {
 		return err
 	}
-	w.Hints.Publish(hints...)
+	w.announce(stored)
 	w.Counts.count(created)
 	return nil
 }
 
 // InsertTask is the Writer's InsertTask as a part of the batch's transaction. It also stores a person's audit entry.
 func (b *Batch) InsertTask(ctx context.Context, created *task.Change, send Send) error {
-	hints, err := insertTask(ctx, b.Queries, created, send)
+	stored, err := b.writer.insertTask(ctx, b.Queries, created, send)
 	if err != nil {
 		return err
 	}
-	b.hints = append(b.hints, hints...)
+	b.news.add(stored)
 	b.created = append(b.created, created)
 	b.attach(created.Files, partRequest, created.ID, "")
 	if err := b.addOtherWakes(ctx, created); err != nil {
@@ -77,8 +76,8 @@ func (b *Batch) addOtherWakes(ctx context.Context, created *task.Change) error {
 	return err
 }
 
-// insertTask returns the hints to publish after the commit.
-func insertTask(ctx context.Context, db *store.Queries, created *task.Change, send Send) ([]hint.Topic, error) {
+// insertTask returns the news to announce after the commit.
+func (w *Writer) insertTask(ctx context.Context, db *store.Queries, created *task.Change, send Send) (news, error) {
 	params := createParams(created)
 	params.IdempotencyKey = send.Key.Key
 	params.ArgumentsHash = send.Key.ArgumentsHash
@@ -87,30 +86,33 @@ func insertTask(ctx context.Context, db *store.Queries, created *task.Change, se
 	params.Origin = telemetry.Origin(ctx)
 
 	entry := outbox.For(send.Woken, created.Now)
-	params.WakeChannel = entry.Channel
-	params.WakeDueAt = entry.DueAt
+	stored := news{hints: hintsAbout(created)}
 	if len(created.Wakes) > 0 {
+		entry = stored.planWake(w.Handover, entry, wakeAbout(created, created.Wakes[0], params.Origin))
 		params.WakeID = entry.ID
 		params.WakeAgentID = &created.Wakes[0].AgentID
 		params.WakeReason = string(created.Wakes[0].Reason)
 		params.WakeFromName = created.NameToTell(created.Wakes[0])
 	}
+	params.WakeChannel = entry.Channel
+	params.WakeDueAt = entry.DueAt
+	params.WakeClaimed = entry.Claimed
 
 	outcome, err := db.CreateTask(ctx, params)
 	switch {
 	case store.KeyNamesNothing(err):
-		return nil, ErrMonthFull
+		return news{}, ErrMonthFull
 	case err != nil:
-		return nil, fmt.Errorf("store task %s: %w", created.ID, err)
+		return news{}, fmt.Errorf("store task %s: %w", created.ID, err)
 	case !outcome.Admitted:
-		return nil, ErrNotAdmitted
+		return news{}, ErrNotAdmitted
 	case !outcome.FirstCall:
-		return nil, ErrKeyUsed
+		return news{}, ErrKeyUsed
 	case !outcome.Created:
-		return nil, ErrMonthFull
+		return news{}, ErrMonthFull
 	}
 	created.Revision++
-	return append(hintsAbout(created), entry.Topic), nil
+	return stored, nil
 }
 
 // createParams returns the columns that a new task does not leave to their defaults.

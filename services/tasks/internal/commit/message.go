@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/replyslip-go/replyslip/pkg/hint"
+	"github.com/replyslip-go/replyslip/pkg/handover"
 	"github.com/replyslip-go/replyslip/pkg/outbox"
 	"github.com/replyslip-go/replyslip/pkg/plan"
 	"github.com/replyslip-go/replyslip/pkg/telemetry"
@@ -16,28 +16,37 @@ import (
 // InsertMessage stores a message with its wake, its idempotency key and its count, in one statement and one commit.
 // A message with files needs a Batch.
 func (w *Writer) InsertMessage(ctx context.Context, message task.Message, send Send) error {
-	hints, err := insertMessage(ctx, w.Store.Shared, message, send)
+	stored, err := w.insertMessage(ctx, w.Store.Shared, message, send)
 	if err != nil {
 		return err
 	}
-	w.Hints.Publish(hints...)
+	w.announce(stored)
 	return nil
 }
 
 // InsertMessage is the Writer's InsertMessage as a part of the batch's transaction, with a person's audit entry.
 func (b *Batch) InsertMessage(ctx context.Context, message task.Message, send Send) error {
-	hints, err := insertMessage(ctx, b.Queries, message, send)
+	stored, err := b.writer.insertMessage(ctx, b.Queries, message, send)
 	if err != nil {
 		return err
 	}
-	b.hints = append(b.hints, hints...)
+	b.news.add(stored)
 	b.attach(message.Files, partMessage, message.TaskID, message.ID)
 	return b.recordMessage(ctx, message)
 }
 
-// insertMessage returns the hints to publish after the commit.
-func insertMessage(ctx context.Context, db *store.Queries, message task.Message, send Send) ([]hint.Topic, error) {
-	entry := outbox.For(send.Woken, message.CreatedAt)
+// insertMessage returns the news to announce after the commit.
+func (w *Writer) insertMessage(ctx context.Context, db *store.Queries, message task.Message, send Send) (news, error) {
+	origin := telemetry.Origin(ctx)
+	var stored news
+	entry := stored.planWake(w.Handover, outbox.For(send.Woken, message.CreatedAt), handover.Wake{
+		WorkspaceID: message.From.WorkspaceID,
+		AgentID:     message.To.ID,
+		Reason:      string(wake.ForMessage),
+		TaskID:      store.OrNull(message.TaskID),
+		Origin:      origin,
+		CreatedAt:   message.CreatedAt,
+	})
 	outcome, err := db.CreateMessage(ctx, store.CreateMessageParams{
 		ID:             message.ID,
 		WorkspaceID:    message.From.WorkspaceID,
@@ -57,22 +66,25 @@ func insertMessage(ctx context.Context, db *store.Queries, message task.Message,
 		WakeID:         entry.ID,
 		WakeChannel:    entry.Channel,
 		WakeDueAt:      entry.DueAt,
+		WakeClaimed:    entry.Claimed,
 		WakeReason:     string(wake.ForMessage),
-		Origin:         telemetry.Origin(ctx),
+		Origin:         origin,
 	})
 	switch {
 	case store.KeyNamesNothing(err):
-		return nil, ErrMonthFull
+		return news{}, ErrMonthFull
 	case err != nil:
-		return nil, fmt.Errorf("store message %s: %w", message.ID, err)
+		return news{}, fmt.Errorf("store message %s: %w", message.ID, err)
 	case !outcome.FirstCall:
-		return nil, ErrKeyUsed
+		return news{}, ErrKeyUsed
 	case !outcome.Created:
-		return nil, ErrMonthFull
+		return news{}, ErrMonthFull
 	}
 	if message.To.IsHuman() {
 		// A person has no waits. Her open pages follow the workspace.
-		return []hint.Topic{entry.Topic, ChangeIn(message.To.WorkspaceID)}, nil
+		stored.hints = append(stored.hints, ChangeIn(message.To.WorkspaceID))
+	} else {
+		stored.hints = append(stored.hints, NewsFor(message.To.ID))
 	}
-	return []hint.Topic{entry.Topic, NewsFor(message.To.ID)}, nil
+	return stored, nil
 }

@@ -31,6 +31,6 @@ func (b *Batch) PushState(ctx context.Context, change *task.Change, firstPositio
 	if err := b.CreatePushes(ctx, params); err != nil {
 		return fmt.Errorf("add the pushes of task %s: %w", change.ID, err)
 	}
-	b.hints = append(b.hints, entry.Topic)
+	b.news.hints = append(b.news.hints, entry.Topic)
 	return nil
 }

@@ -43,7 +43,7 @@ func (b *Batch) save(ctx context.Context, change *task.Change) (saved bool, err 
 	params := saveParams(change)
 	params.Origin = telemetry.Origin(ctx)
 	addEvents(&params, change.Events)
-	wakeHints := b.addWakes(&params, change)
+	wakeNews := b.addWakes(&params, change)
 
 	outcome, err := b.SaveTask(ctx, params)
 	if err != nil {
@@ -56,8 +56,8 @@ func (b *Batch) save(ctx context.Context, change *task.Change) (saved bool, err 
 		return false, nil
 	}
 	change.Revision++
-	b.hints = append(b.hints, wakeHints...)
-	b.hints = append(b.hints, hintsAbout(change)...)
+	b.news.add(wakeNews)
+	b.news.hints = append(b.news.hints, hintsAbout(change)...)
 	return true, nil
 }
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/replyslip-go/replyslip/pkg/directory"
 	"github.com/replyslip-go/replyslip/pkg/fault"
-	"github.com/replyslip-go/replyslip/pkg/hint"
+	"github.com/replyslip-go/replyslip/pkg/handover"
 	"github.com/replyslip-go/replyslip/pkg/outbox"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/store"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/task"
@@ -47,23 +47,37 @@ func (b *Batch) outboxEntry(owed task.Wake, now time.Time) outbox.Entry {
 	return outbox.For(agent, now)
 }
 
-// addWakes puts the change's wakes into the statement that saves it, and returns the hints that announce them.
-func (b *Batch) addWakes(params *store.SaveTaskParams, change *task.Change) []hint.Topic {
-	var hints []hint.Topic
+// addWakes puts the change's wakes into the statement that saves it, and returns the news of them.
+func (b *Batch) addWakes(params *store.SaveTaskParams, change *task.Change) news {
+	var planned news
 	for _, owed := range change.Wakes {
 		entry := b.outboxEntry(owed, change.Now)
 		if entry.ID == nil {
 			// This agent gets no wakes.
 			continue
 		}
+		entry = planned.planWake(b.writer.Handover, entry, wakeAbout(change, owed, params.Origin))
 		params.WakeIds = append(params.WakeIds, *entry.ID)
 		params.WakeChannels = append(params.WakeChannels, entry.Channel)
 		params.WakeDueAts = append(params.WakeDueAts, entry.DueAt)
+		params.WakeClaims = append(params.WakeClaims, entry.Claimed)
 		params.WakeWorkspaceIds = append(params.WakeWorkspaceIds, owed.WorkspaceID)
 		params.WakeAgentIds = append(params.WakeAgentIds, owed.AgentID)
 		params.WakeReasons = append(params.WakeReasons, string(owed.Reason))
 		params.WakeFromNames = append(params.WakeFromNames, change.NameToTell(owed))
-		hints = append(hints, entry.Topic)
 	}
-	return hints
+	return planned
+}
+
+// wakeAbout describes a wake as the statement that stores its change does.
+func wakeAbout(change *task.Change, owed task.Wake, origin string) handover.Wake {
+	return handover.Wake{
+		WorkspaceID: owed.WorkspaceID,
+		AgentID:     owed.AgentID,
+		Reason:      string(owed.Reason),
+		TaskID:      new(change.ID),
+		Guest:       change.CrossesWorkspaces(),
+		Origin:      origin,
+		CreatedAt:   change.Now,
+	}
 }

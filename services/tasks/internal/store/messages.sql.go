@@ -37,10 +37,11 @@ with claimed as (
   from counted
   returning workspace_id, to_agent_id, task_id, created_at
 ), woken as (
-  insert into wakes.outbox (id, workspace_id, agent_id, reason, task_id, channel, due_at, created_at, origin, from_name)
+  insert into wakes.outbox (
+    id, workspace_id, agent_id, reason, task_id, channel, due_at, created_at, origin, from_name, claimed)
   select $16::uuid, created.workspace_id, to_agent_id, $17::text, created.task_id,
     $18::text, $19::timestamptz, created.created_at, $20::text,
-    case when $18::text = 'person' then $11::text else '' end
+    case when $18::text = 'person' then $11::text else '' end, $21::boolean
   from created where $16::uuid is not null
 )
 select exists (select 1 from first_call) as first_call, exists (select 1 from created) as created
@@ -67,6 +68,7 @@ type CreateMessageParams struct {
 	WakeChannel    string
 	WakeDueAt      time.Time
 	Origin         string
+	WakeClaimed    bool
 }
 
 type CreateMessageRow struct {
@@ -97,6 +99,7 @@ func (q *Queries) CreateMessage(ctx context.Context, arg CreateMessageParams) (C
 		arg.WakeChannel,
 		arg.WakeDueAt,
 		arg.Origin,
+		arg.WakeClaimed,
 	)
 	var i CreateMessageRow
 	err := row.Scan(&i.FirstCall, &i.Created)

@@ -81,10 +81,10 @@ with admitted as (
   returning id, to_workspace_id, share_id, created_at
 ), woken as (
   insert into wakes.outbox (
-    id, workspace_id, agent_id, reason, task_id, guest, channel, due_at, created_at, origin, from_name)
+    id, workspace_id, agent_id, reason, task_id, guest, channel, due_at, created_at, origin, from_name, claimed)
   select $60::uuid, created.to_workspace_id, $61::uuid, $62::text,
     created.id, created.share_id is not null, $63::text, $64::timestamptz, created.created_at,
-    $65::text, $66::text
+    $65::text, $66::text, $67::boolean
   from created where $60::uuid is not null
 )
 select exists (select 1 from admitted) as admitted, exists (select 1 from first_call) as first_call,
@@ -158,6 +158,7 @@ type CreateTaskParams struct {
 	WakeDueAt          time.Time
 	Origin             string
 	WakeFromName       string
+	WakeClaimed        bool
 }
 
 type CreateTaskRow struct {
@@ -238,6 +239,7 @@ func (q *Queries) CreateTask(ctx context.Context, arg CreateTaskParams) (CreateT
 		arg.WakeDueAt,
 		arg.Origin,
 		arg.WakeFromName,
+		arg.WakeClaimed,
 	)
 	var i CreateTaskRow
 	err := row.Scan(&i.Admitted, &i.FirstCall, &i.Created)
@@ -741,15 +743,16 @@ with admitted as (
   returning t.id, t.share_id, t.event_count, t.from_workspace_id, t.to_workspace_id
 ), woken as (
   insert into wakes.outbox (
-    id, workspace_id, agent_id, reason, task_id, guest, channel, due_at, created_at, origin, from_name)
+    id, workspace_id, agent_id, reason, task_id, guest, channel, due_at, created_at, origin, from_name, claimed)
   select unnest($55::uuid[]), unnest($56::uuid[]), unnest($57::uuid[]),
     unnest($58::text[]), saved.id, saved.share_id is not null, unnest($59::text[]),
-    unnest($60::timestamptz[]), $61::timestamptz, $62::text, unnest($63::text[])
+    unnest($60::timestamptz[]), $61::timestamptz, $62::text, unnest($63::text[]),
+    unnest($64::boolean[])
   from saved
 ), noted as (
   insert into tasks.events (task_id, position, kind, details, at)
-  select saved.id, unnest($64::integer[]), unnest($65::text[]),
-    unnest($66::text[])::json, $61::timestamptz
+  select saved.id, unnest($65::integer[]), unnest($66::text[]),
+    unnest($67::text[])::json, $61::timestamptz
   from saved
 ), quieted as (
   update wakes.outbox q
@@ -759,8 +762,8 @@ with admitted as (
     select o.id from saved s
     join wakes.outbox o on o.workspace_id = any(array[s.from_workspace_id, s.to_workspace_id]) and o.task_id = s.id
     where not o.cancelled and (
-      o.channel = 'local' and o.agent_id = any($67::uuid[])
-      or o.channel = 'person' and $68::boolean)
+      o.channel = 'local' and o.agent_id = any($68::uuid[])
+      or o.channel = 'person' and $69::boolean)
     for update of o skip locked))
 )
 select exists (select 1 from admitted) as admitted, exists (select 1 from saved) as saved
@@ -830,6 +833,7 @@ type SaveTaskParams struct {
 	Now                   time.Time
 	Origin                string
 	WakeFromNames         []string
+	WakeClaims            []bool
 	EventPositions        []int32
 	EventKinds            []string
 	EventDetails          []string
@@ -912,6 +916,7 @@ func (q *Queries) SaveTask(ctx context.Context, arg SaveTaskParams) (SaveTaskRow
 		arg.Now,
 		arg.Origin,
 		arg.WakeFromNames,
+		arg.WakeClaims,
 		arg.EventPositions,
 		arg.EventKinds,
 		arg.EventDetails,

@@ -28,10 +28,11 @@ with claimed as (
   from counted
   returning workspace_id, to_agent_id, task_id, created_at
 ), woken as (
-  insert into wakes.outbox (id, workspace_id, agent_id, reason, task_id, channel, due_at, created_at, origin, from_name)
+  insert into wakes.outbox (
+    id, workspace_id, agent_id, reason, task_id, channel, due_at, created_at, origin, from_name, claimed)
   select sqlc.narg(wake_id)::uuid, created.workspace_id, to_agent_id, @wake_reason::text, created.task_id,
     @wake_channel::text, @wake_due_at::timestamptz, created.created_at, @origin::text,
-    case when @wake_channel::text = 'person' then @from_name::text else '' end
+    case when @wake_channel::text = 'person' then @from_name::text else '' end, @wake_claimed::boolean
   from created where sqlc.narg(wake_id)::uuid is not null
 )
 select exists (select 1 from first_call) as first_call, exists (select 1 from created) as created;

@@ -75,10 +75,10 @@ with admitted as (
   returning id, to_workspace_id, share_id, created_at
 ), woken as (
   insert into wakes.outbox (
-    id, workspace_id, agent_id, reason, task_id, guest, channel, due_at, created_at, origin, from_name)
+    id, workspace_id, agent_id, reason, task_id, guest, channel, due_at, created_at, origin, from_name, claimed)
   select sqlc.narg(wake_id)::uuid, created.to_workspace_id, sqlc.narg(wake_agent_id)::uuid, @wake_reason::text,
     created.id, created.share_id is not null, @wake_channel::text, @wake_due_at::timestamptz, created.created_at,
-    @origin::text, @wake_from_name::text
+    @origin::text, @wake_from_name::text, @wake_claimed::boolean
   from created where sqlc.narg(wake_id)::uuid is not null
 )
 select exists (select 1 from admitted) as admitted, exists (select 1 from first_call) as first_call,
@@ -120,10 +120,11 @@ with admitted as (
   returning t.id, t.share_id, t.event_count, t.from_workspace_id, t.to_workspace_id
 ), woken as (
   insert into wakes.outbox (
-    id, workspace_id, agent_id, reason, task_id, guest, channel, due_at, created_at, origin, from_name)
+    id, workspace_id, agent_id, reason, task_id, guest, channel, due_at, created_at, origin, from_name, claimed)
   select unnest(@wake_ids::uuid[]), unnest(@wake_workspace_ids::uuid[]), unnest(@wake_agent_ids::uuid[]),
     unnest(@wake_reasons::text[]), saved.id, saved.share_id is not null, unnest(@wake_channels::text[]),
-    unnest(@wake_due_ats::timestamptz[]), @now::timestamptz, @origin::text, unnest(@wake_from_names::text[])
+    unnest(@wake_due_ats::timestamptz[]), @now::timestamptz, @origin::text, unnest(@wake_from_names::text[]),
+    unnest(@wake_claims::boolean[])
   from saved
 ), noted as (
   insert into tasks.events (task_id, position, kind, details, at)

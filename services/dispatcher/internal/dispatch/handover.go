@@ -1,0 +1,43 @@
+package dispatch
+
+import (
+	"context"
+	"time"
+
+	"github.com/replyslip-go/replyslip/pkg/handover"
+	"github.com/replyslip-go/replyslip/services/dispatcher/internal/store"
+)
+
+// maxHandoverDelay leaves enough of a wake's lease for its attempt.
+const maxHandoverDelay = time.Second
+
+// takeOver starts an attempt at each wake that this process has stored as claimed. If the capacity has run out since
+// then, or the commit was slow, the wake is left due for a claim.
+func (l *loop) takeOver(ctx context.Context) {
+	now := l.Now()
+	for _, given := range l.Handover.Take() {
+		wake := rowOf(given)
+		if l.lanes.isFull() || now.Sub(wake.CreatedAt) > maxHandoverDelay {
+			l.results <- postponed(wake, now)
+			continue
+		}
+		l.startAttempt(ctx, wake)
+	}
+}
+
+// rowOf returns the row that a claim of the wake would have given.
+func rowOf(given handover.Wake) store.Wake {
+	return store.Wake{
+		ID:          given.ID,
+		WorkspaceID: given.WorkspaceID,
+		AgentID:     given.AgentID,
+		Reason:      given.Reason,
+		TaskID:      given.TaskID,
+		Guest:       given.Guest,
+		Origin:      given.Origin,
+		Channel:     store.Pushed,
+		Claimed:     true,
+		CreatedAt:   given.CreatedAt,
+		DueAt:       given.CreatedAt.Add(Lease),
+	}
+}
