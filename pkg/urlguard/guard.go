@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // Guard says which hosts and addresses a webhook may reach. The zero value opens no private one.
@@ -38,6 +39,16 @@ func (g Guard) OpensAddress(dialled netip.AddrPort) bool {
 	return slices.ContainsFunc(g.exceptions, func(listed exception) bool {
 		return listed.block.Contains(address) && listed.coversPort(dialled.Port())
 	})
+}
+
+// CheckDial is a net.Dialer's Control. It sees the very address that is about to be dialled, so no DNS answer can slip
+// past it.
+func (g Guard) CheckDial(_, address string, _ syscall.RawConn) error {
+	dialled, err := netip.ParseAddrPort(address)
+	if err != nil || !g.OpensAddress(dialled) {
+		return ErrPrivate
+	}
+	return nil
 }
 
 // mayOpen reports whether a private host, in normal form, can be one of the exceptions. It resolves no name.

@@ -72,3 +72,11 @@ func TestAFaultyListIsRefusedAndOpensNothing(t *testing.T) {
 		require.Empty(t, New(false, List(text)).exceptions, text)
 	}
 }
+
+func TestADialIsCheckedByItsAddress(t *testing.T) {
+	var guard Guard
+	require.NoError(t, guard.CheckDial("tcp", "192.0.2.1:443", nil))
+	for _, address := range []string{"127.0.0.1:443", "192.168.0.1:443", "[::ffff:10.0.0.1]:443", "[fe80::1]:443", ""} {
+		require.ErrorIs(t, guard.CheckDial("tcp", address, nil), ErrPrivate, address)
+	}
+}

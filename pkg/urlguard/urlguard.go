@@ -36,7 +36,7 @@ func Parse(text string, allowPrivate bool) (*url.URL, error) {
 	return New(allowPrivate, "").Parse(text)
 }
 
-// Parse is the function Parse with the guard's exceptions. A dialer must also ask OpensName and OpensAddress.
+// Parse is the function Parse with the guard's exceptions. A dialer must also ask OpensName and CheckDial.
 func (g Guard) Parse(text string) (*url.URL, error) {
 	target, err := url.Parse(strings.TrimSpace(text))
 	if err != nil || (target.Scheme != "http" && target.Scheme != "https") || target.Hostname() == "" {
@@ -61,6 +61,12 @@ func (g Guard) Parse(text string) (*url.URL, error) {
 	// url.Parse keeps a query as it was typed, and a space in it would break the request line.
 	target.RawQuery = unsafeInQuery.ReplaceAllStringFunc(target.RawQuery, url.PathEscape)
 	return target, nil
+}
+
+// Origin returns a URL's scheme, host and port in one spelling: in lower case, and without a default port.
+func Origin(target *url.URL) string {
+	host := strings.TrimSuffix(strings.ToLower(target.Host), ":"+defaultPorts[target.Scheme])
+	return target.Scheme + "://" + host
 }
 
 func validPort(port string) bool {

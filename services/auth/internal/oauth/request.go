@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
-	"strings"
 
 	"github.com/zitadel/oidc/v3/pkg/oidc"
 	"github.com/zitadel/oidc/v3/pkg/op"
 
 	"github.com/replyslip-go/replyslip/pkg/fault"
 	authv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/auth/v1"
+	"github.com/replyslip-go/replyslip/pkg/urlguard"
 	"github.com/replyslip-go/replyslip/services/auth/internal/oauthclient"
 )
 
@@ -20,7 +20,6 @@ const maxQueryBytes = 8 << 10
 var (
 	// challengePattern is a SHA-256 in base64url.
 	challengePattern = regexp.MustCompile(`^[\w-]{43}$`)
-	defaultPorts     = map[string]string{"http": ":80", "https": ":443"}
 
 	errMalformedRequest = fault.Invalid.New("invalid_request",
 		"The app's request is too long, is malformed or repeats a parameter. Start again from the app.")
@@ -152,8 +151,7 @@ func originOf(text string) string {
 	if err != nil || target.User != nil || target.Fragment != "" {
 		return ""
 	}
-	host := strings.TrimSuffix(strings.ToLower(target.Host), defaultPorts[target.Scheme])
-	return target.Scheme + "://" + host
+	return urlguard.Origin(target)
 }
 
 func wrongResource(origin string) *oidc.Error {

@@ -7,9 +7,7 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/netip"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/replyslip-go/replyslip/pkg/urlguard"
@@ -27,22 +25,13 @@ var errUnreachable = errors.New("it could not be fetched from a public address w
 
 // PublicTransport connects only to public addresses. It uses no proxy, which would hide the address from the check.
 func PublicTransport() http.RoundTripper {
-	dialer := &net.Dialer{Timeout: fetchTimeout, Control: refusePrivate}
+	dialer := &net.Dialer{Timeout: fetchTimeout, Control: urlguard.Guard{}.CheckDial}
 	return &http.Transport{
 		DialContext:            dialer.DialContext,
 		DisableKeepAlives:      true,
 		TLSHandshakeTimeout:    fetchTimeout,
 		MaxResponseHeaderBytes: maxDocumentBytes,
 	}
-}
-
-// refusePrivate sees the very address that is about to be dialled, so no DNS answer can slip past it.
-func refusePrivate(_, address string, _ syscall.RawConn) error {
-	dialled, err := netip.ParseAddrPort(address)
-	if err != nil || urlguard.Private(dialled.Addr()) {
-		return urlguard.ErrPrivate
-	}
-	return nil
 }
 
 // Documents fetches clients' metadata documents, and remembers the good ones for a few minutes.

@@ -92,9 +92,4 @@ func TestADocumentComesOnlyFromAPublicAddress(t *testing.T) {
 		_, err := Publisher(id)
 		require.Error(t, err, id)
 	}
-
-	require.NoError(t, refusePrivate("tcp", "192.0.2.1:443", nil))
-	for _, address := range []string{"127.0.0.1:443", "192.168.0.1:443", "[::ffff:10.0.0.1]:443", "[fe80::1]:443", ""} {
-		require.ErrorIs(t, refusePrivate("tcp", address, nil), urlguard.ErrPrivate, address)
-	}
 }

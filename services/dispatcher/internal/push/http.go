@@ -8,9 +8,7 @@ import (
 	"maps"
 	"net"
 	"net/http"
-	"net/netip"
 	"strconv"
-	"syscall"
 	"time"
 
 	"github.com/replyslip-go/replyslip/pkg/telemetry"
@@ -59,22 +57,13 @@ func (c *HTTPClient) dial(ctx context.Context, network, hostAndPort string) (net
 	}
 	dialer := net.Dialer{Timeout: maxConnectTime}
 	if !c.guard.OpensName(host, port) {
-		dialer.Control = c.refuseClosed
+		dialer.Control = c.guard.CheckDial
 	}
 	conn, err := dialer.DialContext(ctx, network, hostAndPort)
 	if err != nil {
 		return nil, fmt.Errorf("connect to the receiver: %w", err)
 	}
 	return conn, nil
-}
-
-// refuseClosed sees the very address that is about to be dialled, so no DNS answer can slip past it.
-func (c *HTTPClient) refuseClosed(_, address string, _ syscall.RawConn) error {
-	dialled, err := netip.ParseAddrPort(address)
-	if err != nil || !c.guard.OpensAddress(dialled) {
-		return urlguard.ErrPrivate
-	}
-	return nil
 }
 
 // Close drops the idle connections.
