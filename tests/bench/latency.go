@@ -19,46 +19,79 @@ type pace struct {
 
 var (
 	// cold lets auth's answers run out, so each cycle asks for them all.
-	cold = pace{cycles: 150, gap: fresh.Lifetime + 50*time.Millisecond}
+	cold = pace{cycles: 60, gap: fresh.Lifetime + 50*time.Millisecond}
 	// warm reuses them.
 	warm = pace{cycles: 400, gap: 20 * time.Millisecond}
 )
 
+// timed is one contender in a comparison of latencies.
+type timed struct {
+	name    string
+	measure func() time.Duration
+}
+
 // sample reports the spread of what measure returns, and returns its p99.
 func (b *bench) sample(what string, at pace, measure func() time.Duration) time.Duration {
+	return quantile(b.sampleInTurn(at, timed{name: what, measure: measure})[0], 0.99)
+}
+
+// sampleInTurn has the contenders take turns, cycle by cycle. Each rests for the whole gap, while the others run.
+// It reports and returns each one's spans.
+func (b *bench) sampleInTurn(at pace, contenders ...timed) [][]time.Duration {
 	// The first calls open connections and prepare statements.
 	for range 20 {
-		measure()
+		for _, contender := range contenders {
+			contender.measure()
+		}
 	}
-	spans := make([]time.Duration, at.cycles)
-	for i := range spans {
-		b.rest(at.gap)
-		spans[i] = measure()
+	spans := make([][]time.Duration, len(contenders))
+	for range at.cycles {
+		for i, contender := range contenders {
+			b.rest(at.gap / time.Duration(len(contenders)))
+			spans[i] = append(spans[i], contender.measure())
+		}
 	}
-	p99 := quantile(spans, 0.99)
-	report("%s, %v apart: p50 %.1f ms, p99 %.1f ms", what, at.gap, millis(median(spans)), millis(p99))
-	return p99
+	for i, contender := range contenders {
+		report("%s, %v apart: p50 %.2f ms, p99 %.2f ms",
+			contender.name, at.gap, millis(median(spans[i])), millis(quantile(spans[i], 0.99)))
+	}
+	return spans
+}
+
+// wakeLatency compares how soon the contenders' webhooks arrive. The first is this build.
+func (b *bench) wakeLatency(contenders ...timed) {
+	for _, at := range []pace{warm, cold} {
+		spans := b.sampleInTurn(at, contenders...)
+		for i := 1; i < len(contenders); i++ {
+			ratio := millis(median(spans[0])) / millis(median(spans[i]))
+			report("%s against %s, %v apart: %.2f", contenders[0].name, contenders[i].name, at.gap, ratio)
+		}
+	}
 }
 
 // idleLatency times how soon a task reaches its recipient: by a webhook, by wait, and by a watcher.
 func (b *bench) idleLatency() {
-	r := b.serve()
+	builds := b.builds()
+	released := b.newAgents(builds[0].serve(), 1, 2, nil)
+	r := builds[1].serve()
 	agents := b.newAgents(r, 1, 2, nil)
 	sender, recipient := agents[0], agents[1]
-	atBothPaces := func(profileName, what string, measure func() time.Duration) {
-		b.profiled(r, profileName, func() { b.sample(what, warm, measure) })
-		b.sample(what, cold, measure)
-	}
 
-	atBothPaces("webhook", "to the webhook", func() time.Duration { return cycle(sender, recipient) })
+	report("to the webhook")
+	b.profiled(r, "webhook", func() {
+		b.wakeLatency(
+			timed{name: builds[1].name, measure: func() time.Duration { return cycle(sender, recipient) }},
+			timed{name: builds[0].name, measure: func() time.Duration { return cycle(released[0], released[1]) }},
+		)
+	})
 
 	recipient.deliver(`{"mode":"none"}`)
-	atBothPaces("wait", "to wait returning", func() time.Duration {
+	b.sample("to wait returning", cold, func() time.Duration {
 		return b.timeUntilHeard(sender, recipient, func() { recipient.call("wait", "{}") })
 	})
 
 	driverRuns := b.startWatcher(r, recipient)
-	atBothPaces("watcher", "to the watcher's driver running", func() time.Duration {
+	b.sample("to the watcher's driver running", cold, func() time.Duration {
 		return b.timeUntilHeard(sender, recipient, func() { b.readByte(driverRuns) })
 	})
 }
