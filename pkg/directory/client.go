@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 	"unicode/utf8"
 
 	"google.golang.org/grpc"
@@ -47,6 +48,9 @@ func New(auth grpc.ClientConnInterface) *Client {
 	client := &Client{auth: authv1.NewDirectoryServiceClient(auth)}
 	client.inquiries.Run = client.answerInquiries
 	client.resolutions.Renew = client.renew
+	client.resolutions.Age = func(found *authv1.Resolution) time.Duration {
+		return time.Duration(found.GetAgeNanoseconds())
+	}
 	return client
 }
 

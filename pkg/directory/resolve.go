@@ -92,7 +92,12 @@ func (c *Client) resolveAll(
 	questions []question,
 	renewal bool,
 ) (map[question]*authv1.Resolution, error) {
-	req := &authv1.ResolveRequest{Questions: rpc.Map(questions, question.message), Renewal: renewal}
+	req := &authv1.ResolveRequest{
+		Questions: rpc.Map(questions, question.message),
+		Renewal:   renewal,
+		// A renewal is of use only if its answers are new.
+		KnowsAge: !renewal,
+	}
 	res, err := c.auth.Resolve(principal.AsService(ctx), req)
 	if err != nil {
 		return nil, err

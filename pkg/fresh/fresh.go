@@ -35,6 +35,8 @@ type Cache[Key comparable, Answer any] struct {
 	// Renew, if set, asks again for all the answers in demand at once, before they run out.
 	// It returns those that still stand.
 	Renew func([]Key) map[Key]Answer
+	// Age, if set, says how old an answer of Get's was when it was asked for, because another cache had it.
+	Age func(Answer) time.Duration
 
 	mu      sync.Mutex
 	entries map[Key]entry[Answer]
@@ -59,9 +61,33 @@ func (c *Cache[Key, Answer]) Get(key Key, ask func() (Answer, error)) (Answer, e
 	askedAt := time.Now()
 	answer, err := ask()
 	if err == nil {
-		c.put(key, entry[Answer]{answer: answer, askedAt: askedAt, firstAskedAt: askedAt})
+		c.put(key, entry[Answer]{answer: answer, askedAt: askedAt.Add(-c.ageOf(answer)), firstAskedAt: askedAt})
 	}
 	return answer, err
+}
+
+func (c *Cache[Key, Answer]) ageOf(answer Answer) time.Duration {
+	if c.Age == nil {
+		return 0
+	}
+	return c.Age(answer)
+}
+
+// Put remembers an answer that was asked for at askedAt.
+func (c *Cache[Key, Answer]) Put(key Key, answer Answer, askedAt time.Time) {
+	c.put(key, entry[Answer]{answer: answer, askedAt: askedAt, firstAskedAt: askedAt})
+}
+
+// Peek returns a fresh answer with its age, if there is one. Whoever passes the answer on must pass on the age too.
+func (c *Cache[Key, Answer]) Peek(key Key) (answer Answer, age time.Duration, ok bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	known := c.entries[key]
+	age = time.Since(known.askedAt)
+	if age >= Lifetime {
+		return answer, 0, false
+	}
+	return known.answer, age, true
 }
 
 // reuse returns the known answer, if it is still fresh.

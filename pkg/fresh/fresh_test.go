@@ -31,6 +31,29 @@ func TestAnAnswerAgesFromWhenItWasAskedFor(t *testing.T) {
 	})
 }
 
+func TestAnAnswerThatPassesThroughTwoCachesLivesNoLonger(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var first Cache[string, bool]
+		second := Cache[string, time.Duration]{Age: func(age time.Duration) time.Duration { return age }}
+		errRanOut := errors.New("ran out")
+		get := func() error {
+			_, err := second.Get("key", func() (time.Duration, error) {
+				_, age, ok := first.Peek("key")
+				if !ok {
+					return 0, errRanOut
+				}
+				return age, nil
+			})
+			return err
+		}
+		first.Put("key", true, time.Now())
+		time.Sleep(Lifetime - time.Millisecond)
+		require.NoError(t, get())
+		time.Sleep(time.Millisecond)
+		require.ErrorIs(t, get(), errRanOut)
+	})
+}
+
 func TestARefusalIsNotReused(t *testing.T) {
 	var cache Cache[string, int]
 	_, err := cache.Get("key", func() (int, error) { return 0, errors.New("no") })

@@ -26,6 +26,7 @@ var (
 func findAccessTokens(ctx context.Context, asked query) (holdersByHash, error) {
 	tokens, err := asked.db.ByIndex.ListAccessTokenHolders(ctx, store.ListAccessTokenHoldersParams{
 		TokenHashes: asked.hashes,
+		Recipients:  asked.recipients,
 		IsUse:       asked.isUse,
 		Now:         asked.now,
 		StaleAt:     asked.now.Add(-LastUsedPrecision),
@@ -37,5 +38,5 @@ func findAccessTokens(ctx context.Context, asked query) (holdersByHash, error) {
 	for i, token := range tokens {
 		asKeys[i] = store.ListKeyHoldersRow(token)
 	}
-	return agentsOf(asKeys), nil
+	return agentsOf(asKeys, asked), nil
 }

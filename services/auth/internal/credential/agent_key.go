@@ -21,6 +21,7 @@ var AgentKey = declare(Kind{
 func findAgentKeys(ctx context.Context, asked query) (holdersByHash, error) {
 	keys, err := asked.db.ByIndex.ListKeyHolders(ctx, store.ListKeyHoldersParams{
 		TokenHashes: asked.hashes,
+		Recipients:  asked.recipients,
 		IsUse:       asked.isUse,
 		Now:         asked.now,
 		StaleAt:     asked.now.Add(-LastUsedPrecision),
@@ -28,33 +29,42 @@ func findAgentKeys(ctx context.Context, asked query) (holdersByHash, error) {
 	if err != nil {
 		return nil, fmt.Errorf("find agent keys: %w", err)
 	}
-	return agentsOf(keys), nil
+	return agentsOf(keys, asked), nil
 }
 
 // agentsOf returns the agents that keys or access tokens prove.
-func agentsOf(keys []store.ListKeyHoldersRow) holdersByHash {
+func agentsOf(keys []store.ListKeyHoldersRow, asked query) holdersByHash {
 	holders := make(holdersByHash, len(keys))
-	for _, key := range keys {
+	for i := range keys {
+		key := &keys[i]
+		agent := &key.AuthAgent
+		if asked.sawAgent != nil {
+			asked.sawAgent(agent)
+		}
 		role, known := roleOfKey(key)
-		if !known {
+		isRecipient := agent.ID != key.AgentID
+		if !known || isRecipient {
 			continue
 		}
-		holders[string(key.TokenHash)] = &principal.Principal{
+		holder := &principal.Principal{
 			Kind:                   principal.Agent,
 			AgentId:                key.AgentID,
-			AgentName:              key.Name,
-			WorkspaceId:            key.WorkspaceID,
+			AgentName:              agent.Name,
+			WorkspaceId:            agent.WorkspaceID,
 			WorkspaceHandle:        key.Handle,
-			MemberId:               key.MemberID,
+			MemberId:               agent.MemberID,
 			Role:                   role,
 			Plan:                   key.Plan,
 			DefaultDeadlineSeconds: key.DefaultDeadlineSeconds,
-			Pools:                  key.Pools,
-			AcceptsFrom:            directory.SenderList(key.AcceptsFrom),
-			Paused:                 key.Paused,
-			DailySendCap:           key.DailySendCap,
+			Pools:                  agent.Pools,
+			AcceptsFrom:            directory.SenderList(agent.AcceptsFrom),
+			Paused:                 agent.Paused,
 			TokenOrigin:            key.Origin,
 		}
+		if agent.DailySendCap != nil {
+			holder.DailySendCap = *agent.DailySendCap
+		}
+		holders[string(key.TokenHash)] = holder
 	}
 	return holders
 }
@@ -62,7 +72,7 @@ func agentsOf(keys []store.ListKeyHoldersRow) holdersByHash {
 // roleOfKey returns the lower of the roles of the agent's member and of the key's maker. So an admin who has made a
 // key for another's agent, and is then demoted, does not keep her former rights through that key.
 // A key that an API token has made is never above that token either.
-func roleOfKey(key store.ListKeyHoldersRow) (role permission.Role, known bool) {
+func roleOfKey(key *store.ListKeyHoldersRow) (role permission.Role, known bool) {
 	if key.RoleCap != nil {
 		return LowestRole(key.Role, key.MakerRole, *key.RoleCap)
 	}

@@ -32,6 +32,9 @@ type query struct {
 	hashes [][]byte
 	// isUse is false when nobody has shown the secrets again, so their times of last use stay.
 	isUse bool
+	// recipients and sawAgent are as in Shown, with a recipient for each hash or none at all.
+	recipients []string
+	sawAgent   func(*store.AuthAgent)
 }
 
 // holdersByHash is keyed by the bytes of a secret's hash.
@@ -59,6 +62,10 @@ type Shown struct {
 	Secrets []string
 	// Renewal is true when a service only keeps its answers fresh, which is no use of the credentials.
 	Renewal bool
+	// Recipients may name, for each of an agent's secrets, another agent of its workspace to read in the same query.
+	Recipients []string
+	// SawAgent, if set, is called with each holder's own agent, and with each of the recipients that exists.
+	SawAgent func(*store.AuthAgent)
 }
 
 // Holders returns the holder of each secret, in their order. It is nil for a secret that is unknown, expired or
@@ -95,11 +102,15 @@ func (c Checker) HolderOfHash(ctx context.Context, as principal.Kind, hash []byt
 // fillIn sets the holders of the secrets that are live credentials of one kind. It leaves those already found.
 func (c Checker) fillIn(ctx context.Context, holders []*principal.Principal, kind Kind, shown Shown) error {
 	var positions []int
-	asked := query{db: c.Store, now: c.Now(), isUse: !shown.Renewal}
+	asked := query{db: c.Store, now: c.Now(), isUse: !shown.Renewal, sawAgent: shown.SawAgent}
 	for position, secret := range shown.Secrets {
-		if holders[position] == nil && strings.HasPrefix(secret, kind.mark) {
-			positions = append(positions, position)
-			asked.hashes = append(asked.hashes, Hash(secret))
+		if holders[position] != nil || !strings.HasPrefix(secret, kind.mark) {
+			continue
+		}
+		positions = append(positions, position)
+		asked.hashes = append(asked.hashes, Hash(secret))
+		if shown.Recipients != nil {
+			asked.recipients = append(asked.recipients, shown.Recipients[position])
 		}
 	}
 	if len(positions) == 0 {

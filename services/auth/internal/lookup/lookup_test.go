@@ -3,9 +3,11 @@ package lookup_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/replyslip-go/replyslip/pkg/fresh"
 	authv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/auth/v1"
 	"github.com/replyslip-go/replyslip/pkg/pgtest"
 	"github.com/replyslip-go/replyslip/pkg/rpc"
@@ -109,6 +111,36 @@ func TestAWebhookIsRevealedOnlyToWhoeverAsksForIt(t *testing.T) {
 	})
 	require.Equal(t, []string{"", "Coder", "Coder"}, names)
 	require.Equal(t, "internal_error", authtest.Outcome(s.Directory.LookUpAgent(s.AsService(), questions[0].GetId())))
+}
+
+func TestAnAgentThatWasJustReadIsReusedOnlyWithItsAge(t *testing.T) {
+	t.Parallel()
+	s := authtest.Start(t, nil)
+	owner := s.SignIn("owner")
+	planner := s.Register(owner, "Planner")
+	coder := s.Register(owner, "Coder")
+	questions := []*authv1.Question{aboutID(planner.GetAgentId(), false), aboutID(coder.GetAgentId(), true)}
+	askKnowingAge := func() []*authv1.Resolution {
+		res, err := s.Directory.Resolve(s.AsService(), &authv1.ResolveRequest{Questions: questions, KnowsAge: true})
+		require.NoError(t, err)
+		return res.GetResolutions()
+	}
+
+	// On a busy machine, an answer can run out between two calls.
+	bothAreReused := func() bool {
+		resolve(t, s, aboutKey(planner.Secret, "Coder"))
+		got := askKnowingAge()
+		return got[0].GetAgeNanoseconds() > 0 && got[1].GetAgeNanoseconds() > 0
+	}
+	require.Eventually(t, bothAreReused, time.Minute, fresh.Lifetime)
+
+	s.Exec("update auth.agents set paused = true")
+	for _, got := range resolve(t, s, questions...) {
+		require.True(t, got.GetAgent().GetPaused(), "a caller that knows no ages gets what is stored")
+		require.Zero(t, got.GetAgeNanoseconds())
+	}
+	s.Revoke(owner, coder)
+	require.True(t, askKnowingAge()[1].GetAgent().GetRevoked())
 }
 
 func TestAnUnknownNameIsRefusedWithItsWorkspacesCloseNames(t *testing.T) {

@@ -3,6 +3,7 @@ package lookup
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/replyslip-go/replyslip/pkg/directory"
 	authv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/auth/v1"
@@ -13,15 +14,20 @@ import (
 	"github.com/replyslip-go/replyslip/services/auth/internal/store"
 )
 
-// Resolve answers any number of questions with one query for each kind of credential, and then one for agents.
-// A malformed question finds nothing, and spoils no other.
+// Resolve answers any number of questions with one query for each kind of credential, which also reads the holders'
+// agents and their recipients. One more query finds any other agents. A malformed question finds nothing, and spoils
+// no other.
 func (s *Server) Resolve(ctx context.Context, req *authv1.ResolveRequest) (*authv1.ResolveResponse, error) {
+	began := time.Now()
 	questions := req.GetQuestions()
+	read := agentsByRef{}
 	// A question that has no key gives an empty one, which has no holder.
 	holders, err := s.Credentials.Holders(ctx, credential.Shown{
-		As:      principal.Agent,
-		Secrets: rpc.Map(questions, (*authv1.Question).GetAgentKey),
-		Renewal: req.GetRenewal(),
+		As:         principal.Agent,
+		Secrets:    rpc.Map(questions, (*authv1.Question).GetAgentKey),
+		Renewal:    req.GetRenewal(),
+		Recipients: rpc.Map(questions, recipientOf),
+		SawAgent:   read.add,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("check the keys: %w", err)
@@ -31,20 +37,44 @@ func (s *Server) Resolve(ctx context.Context, req *authv1.ResolveRequest) (*auth
 	wanted := make([]agentRef, len(questions))
 	for i, question := range questions {
 		resolutions[i] = &authv1.Resolution{Principal: holders[i]}
-		wanted[i] = agentAskedAbout(question, holders[i])
+		ref := agentAskedAbout(question, holders[i])
+		agent, age, isRecent := s.recent.Peek(ref.id)
+		if isRecent && req.GetKnowsAge() {
+			resolutions[i].Agent = s.resolvedEntry(agent, question.GetId().GetWithWebhook())
+			resolutions[i].AgeNanoseconds = age.Nanoseconds()
+		} else {
+			wanted[i] = ref
+		}
 	}
 
-	agents, err := s.findAgents(ctx, wanted)
-	if err != nil {
+	if err := s.readMissing(ctx, read, wanted); err != nil {
 		return nil, err
 	}
 	for i, question := range questions {
-		agent, found := agents[wanted[i]]
+		agent, found := read[wanted[i]]
 		if found {
 			resolutions[i].Agent = s.resolvedEntry(agent, question.GetId().GetWithWebhook())
 		}
 	}
+	// Whoever has an answer renewed is busy, and so are the other services that ask about it.
+	if !req.GetRenewal() {
+		s.remember(read, began)
+	}
 	return &authv1.ResolveResponse{Resolutions: resolutions}, nil
+}
+
+// recipientOf returns the name that goes with a question's key. It is empty if it can name no agent.
+func recipientOf(question *authv1.Question) string {
+	return refByName("", question.GetRecipientName()).name
+}
+
+// remember keeps agents that were read no earlier than readAt.
+func (s *Server) remember(read agentsByRef, readAt time.Time) {
+	for ref, agent := range read {
+		if ref.id != "" {
+			s.recent.Put(ref.id, agent, readAt)
+		}
+	}
 }
 
 // agentRef names an agent by its id, or by its workspace and name. The zero value names none.
@@ -83,11 +113,23 @@ func refByID(text string) agentRef {
 	return agentRef{id: id}
 }
 
-// findAgents returns the agents that exist, each under every reference that names it.
-func (s *Server) findAgents(ctx context.Context, wanted []agentRef) (map[agentRef]store.AuthAgent, error) {
+// agentsByRef holds each agent under every reference that names it.
+type agentsByRef map[agentRef]*store.AuthAgent
+
+func (agents agentsByRef) add(agent *store.AuthAgent) {
+	agents[agentRef{id: agent.ID}] = agent
+	// A revoked agent's name may have passed to another.
+	if agent.RevokedAt == nil {
+		agents[agentRef{workspaceID: agent.WorkspaceID, name: agent.Name}] = agent
+	}
+}
+
+// readMissing adds to read those of the wanted agents that it lacks, if they exist.
+func (s *Server) readMissing(ctx context.Context, read agentsByRef, wanted []agentRef) error {
 	var params store.FindAgentsParams
 	for _, ref := range wanted {
 		switch {
+		case read[ref] != nil:
 		case ref.id != "":
 			params.Ids = append(params.Ids, ref.id)
 		case ref.name != "":
@@ -96,32 +138,27 @@ func (s *Server) findAgents(ctx context.Context, wanted []agentRef) (map[agentRe
 		}
 	}
 	if len(params.Ids) == 0 && len(params.Names) == 0 {
-		return nil, nil
+		return nil
 	}
 
 	rows, err := s.Store.ByIndex.FindAgents(ctx, params)
 	if err != nil {
-		return nil, fmt.Errorf("find agents: %w", err)
+		return fmt.Errorf("find agents: %w", err)
 	}
-	agents := map[agentRef]store.AuthAgent{}
-	for _, agent := range rows {
-		agents[agentRef{id: agent.ID}] = agent
-		// A revoked agent's name may have passed to another.
-		if agent.RevokedAt == nil {
-			agents[agentRef{workspaceID: agent.WorkspaceID, name: agent.Name}] = agent
-		}
+	for i := range rows {
+		read.add(&rows[i])
 	}
-	return agents, nil
+	return nil
 }
 
 // resolvedEntry returns nil if the secrets are wanted and do not open. The caller then asks LookUpAgent,
 // which reports the failure to that caller alone.
-func (s *Server) resolvedEntry(agent store.AuthAgent, withSecrets bool) *authv1.AgentEntry {
-	entry := agentEntry(agent)
+func (s *Server) resolvedEntry(agent *store.AuthAgent, withSecrets bool) *authv1.AgentEntry {
+	entry := agentEntry(*agent)
 	if !withSecrets {
 		return entry
 	}
-	settings, err := s.Delivery.Read(agent)
+	settings, err := s.Delivery.Read(*agent)
 	if err != nil {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/replyslip-go/replyslip/pkg/fault"
+	"github.com/replyslip-go/replyslip/pkg/fresh"
 	authv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/auth/v1"
 	"github.com/replyslip-go/replyslip/pkg/permission"
 	"github.com/replyslip-go/replyslip/pkg/principal"
@@ -24,6 +25,9 @@ type Server struct {
 	Store       *store.Store
 	Credentials credential.Checker
 	Delivery    delivery.Rules
+
+	// recent holds, by id, the agents that Resolve has just read. One task has several services ask about its agents.
+	recent fresh.Cache[string, *store.AuthAgent]
 }
 
 // Authenticate returns who holds a credential, if that is the kind of caller that the request expects.

@@ -226,30 +226,32 @@ func (q *Queries) GetRefreshToken(ctx context.Context, arg GetRefreshTokenParams
 
 const listAccessTokenHolders = `-- name: ListAccessTokenHolders :many
 with marked as (
-  update auth.connections set last_used_at = $2::timestamptz
+  update auth.connections set last_used_at = $3::timestamptz
   where id = any(array(
     select u.id from auth.connections u
-    where $3::boolean and coalesce(u.last_used_at <= $4::timestamptz, true) and u.id = any(array(
+    where $4::boolean and coalesce(u.last_used_at <= $5::timestamptz, true) and u.id = any(array(
       select s.connection_id from auth.access_tokens s
-      where s.token_hash = any($1::bytea[]) and s.expires_at > $2::timestamptz))
+      where s.token_hash = any($1::bytea[]) and s.expires_at > $3::timestamptz))
     for no key update skip locked))
     and set_config('synchronous_commit', 'off', true) = 'off'
 )
-select t.token_hash, a.id as agent_id, a.workspace_id, a.name, w.plan, coalesce(w.handle, '')::text as handle,
-  coalesce(w.default_deadline_seconds, 0)::integer as default_deadline_seconds, a.accepts_from,
-  a.pools, a.paused, coalesce(a.daily_send_cap, 0)::integer as daily_send_cap, a.member_id, m.role,
-  maker.role as maker_role, null::text as role_cap, c.origin
-from auth.access_tokens t
+select t.token_hash, a.id as agent_id, w.plan, coalesce(w.handle, '')::text as handle,
+  coalesce(w.default_deadline_seconds, 0)::integer as default_deadline_seconds, m.role,
+  maker.role as maker_role, null::text as role_cap, c.origin, named.id, named.workspace_id, named.name, named.description, named.shared, named.delivery_mode, named.driver, named.target, named.sealed_webhook, named.created_at, named.revoked_at, named.watcher_key_id, named.sharing_epoch, named.reopened_epoch, named.pools, named.paused, named.daily_send_cap, named.poll_interval_seconds, named.batch_window_ms, named.member_id, named.delivery_set_by, named.accepts_from, named.templates
+from (select unnest($1::bytea[]) as token_hash, unnest($2::text[]) as recipient) asked
+join auth.access_tokens t on t.token_hash = asked.token_hash
 join auth.connections c on c.id = t.connection_id
 join auth.agents a on a.id = c.agent_id
 join auth.members m on m.id = a.member_id
 join auth.members maker on maker.id = c.member_id
 join auth.workspaces w on w.id = a.workspace_id
-where t.token_hash = any($1::bytea[]) and t.expires_at > $2::timestamptz and a.revoked_at is null
+join auth.agents named on named.workspace_id = a.workspace_id and named.name = any(array[a.name, asked.recipient])
+where t.expires_at > $3::timestamptz and a.revoked_at is null and named.revoked_at is null
 `
 
 type ListAccessTokenHoldersParams struct {
 	TokenHashes [][]byte
+	Recipients  []string
 	Now         time.Time
 	IsUse       bool
 	StaleAt     time.Time
@@ -258,26 +260,21 @@ type ListAccessTokenHoldersParams struct {
 type ListAccessTokenHoldersRow struct {
 	TokenHash              []byte
 	AgentID                string
-	WorkspaceID            string
-	Name                   string
 	Plan                   string
 	Handle                 string
 	DefaultDeadlineSeconds int32
-	AcceptsFrom            []string
-	Pools                  []string
-	Paused                 bool
-	DailySendCap           int32
-	MemberID               string
 	Role                   string
 	MakerRole              string
 	RoleCap                *string
 	Origin                 string
+	AuthAgent              AuthAgent
 }
 
 // It has the columns of ListKeyHolders, and notes a use in the same way.
 func (q *Queries) ListAccessTokenHolders(ctx context.Context, arg ListAccessTokenHoldersParams) ([]ListAccessTokenHoldersRow, error) {
 	rows, err := q.db.Query(ctx, listAccessTokenHolders,
 		arg.TokenHashes,
+		arg.Recipients,
 		arg.Now,
 		arg.IsUse,
 		arg.StaleAt,
@@ -292,20 +289,36 @@ func (q *Queries) ListAccessTokenHolders(ctx context.Context, arg ListAccessToke
 		if err := rows.Scan(
 			&i.TokenHash,
 			&i.AgentID,
-			&i.WorkspaceID,
-			&i.Name,
 			&i.Plan,
 			&i.Handle,
 			&i.DefaultDeadlineSeconds,
-			&i.AcceptsFrom,
-			&i.Pools,
-			&i.Paused,
-			&i.DailySendCap,
-			&i.MemberID,
 			&i.Role,
 			&i.MakerRole,
 			&i.RoleCap,
 			&i.Origin,
+			&i.AuthAgent.ID,
+			&i.AuthAgent.WorkspaceID,
+			&i.AuthAgent.Name,
+			&i.AuthAgent.Description,
+			&i.AuthAgent.Shared,
+			&i.AuthAgent.DeliveryMode,
+			&i.AuthAgent.Driver,
+			&i.AuthAgent.Target,
+			&i.AuthAgent.SealedWebhook,
+			&i.AuthAgent.CreatedAt,
+			&i.AuthAgent.RevokedAt,
+			&i.AuthAgent.WatcherKeyID,
+			&i.AuthAgent.SharingEpoch,
+			&i.AuthAgent.ReopenedEpoch,
+			&i.AuthAgent.Pools,
+			&i.AuthAgent.Paused,
+			&i.AuthAgent.DailySendCap,
+			&i.AuthAgent.PollIntervalSeconds,
+			&i.AuthAgent.BatchWindowMs,
+			&i.AuthAgent.MemberID,
+			&i.AuthAgent.DeliverySetBy,
+			&i.AuthAgent.AcceptsFrom,
+			&i.AuthAgent.Templates,
 		); err != nil {
 			return nil, err
 		}

@@ -105,27 +105,29 @@ func (q *Queries) GetKey(ctx context.Context, arg GetKeyParams) (AuthAgentKey, e
 
 const listKeyHolders = `-- name: ListKeyHolders :many
 with marked as (
-  update auth.agent_keys set last_used_at = $2::timestamptz
+  update auth.agent_keys set last_used_at = $3::timestamptz
   where id = any(array(
     select u.id from auth.agent_keys u
-    where $3::boolean and u.token_hash = any($1::bytea[]) and u.revoked_at is null
-      and coalesce(u.last_used_at <= $4::timestamptz, true) for no key update skip locked))
+    where $4::boolean and u.token_hash = any($1::bytea[]) and u.revoked_at is null
+      and coalesce(u.last_used_at <= $5::timestamptz, true) for no key update skip locked))
     and set_config('synchronous_commit', 'off', true) = 'off'
 )
-select k.token_hash, a.id as agent_id, a.workspace_id, a.name, w.plan, coalesce(w.handle, '')::text as handle,
-  coalesce(w.default_deadline_seconds, 0)::integer as default_deadline_seconds, a.accepts_from,
-  a.pools, a.paused, coalesce(a.daily_send_cap, 0)::integer as daily_send_cap, a.member_id, m.role,
-  maker.role as maker_role, k.role_cap, ''::text as origin
-from auth.agent_keys k
+select k.token_hash, k.agent_id, w.plan, coalesce(w.handle, '')::text as handle,
+  coalesce(w.default_deadline_seconds, 0)::integer as default_deadline_seconds, m.role,
+  maker.role as maker_role, k.role_cap, ''::text as origin, named.id, named.workspace_id, named.name, named.description, named.shared, named.delivery_mode, named.driver, named.target, named.sealed_webhook, named.created_at, named.revoked_at, named.watcher_key_id, named.sharing_epoch, named.reopened_epoch, named.pools, named.paused, named.daily_send_cap, named.poll_interval_seconds, named.batch_window_ms, named.member_id, named.delivery_set_by, named.accepts_from, named.templates
+from (select unnest($1::bytea[]) as token_hash, unnest($2::text[]) as recipient) asked
+join auth.agent_keys k on k.token_hash = asked.token_hash
 join auth.agents a on a.id = k.agent_id
 join auth.members m on m.id = a.member_id
 join auth.members maker on maker.id = k.member_id
 join auth.workspaces w on w.id = a.workspace_id
-where k.token_hash = any($1::bytea[]) and k.revoked_at is null and a.revoked_at is null
+join auth.agents named on named.workspace_id = a.workspace_id and named.name = any(array[a.name, asked.recipient])
+where k.revoked_at is null and a.revoked_at is null and named.revoked_at is null
 `
 
 type ListKeyHoldersParams struct {
 	TokenHashes [][]byte
+	Recipients  []string
 	Now         time.Time
 	IsUse       bool
 	StaleAt     time.Time
@@ -134,27 +136,23 @@ type ListKeyHoldersParams struct {
 type ListKeyHoldersRow struct {
 	TokenHash              []byte
 	AgentID                string
-	WorkspaceID            string
-	Name                   string
 	Plan                   string
 	Handle                 string
 	DefaultDeadlineSeconds int32
-	AcceptsFrom            []string
-	Pools                  []string
-	Paused                 bool
-	DailySendCap           int32
-	MemberID               string
 	Role                   string
 	MakerRole              string
 	RoleCap                *string
 	Origin                 string
+	AuthAgent              AuthAgent
 }
 
+// Gives a row for each key's agent, and another for the unrevoked agent that is named beside the key, if there is one.
 // With is_use, it also sets last_used_at on each key whose last use is no later than stale_at.
 // Nothing depends on those times, so the commit does not wait for the disk.
 func (q *Queries) ListKeyHolders(ctx context.Context, arg ListKeyHoldersParams) ([]ListKeyHoldersRow, error) {
 	rows, err := q.db.Query(ctx, listKeyHolders,
 		arg.TokenHashes,
+		arg.Recipients,
 		arg.Now,
 		arg.IsUse,
 		arg.StaleAt,
@@ -169,20 +167,36 @@ func (q *Queries) ListKeyHolders(ctx context.Context, arg ListKeyHoldersParams) 
 		if err := rows.Scan(
 			&i.TokenHash,
 			&i.AgentID,
-			&i.WorkspaceID,
-			&i.Name,
 			&i.Plan,
 			&i.Handle,
 			&i.DefaultDeadlineSeconds,
-			&i.AcceptsFrom,
-			&i.Pools,
-			&i.Paused,
-			&i.DailySendCap,
-			&i.MemberID,
 			&i.Role,
 			&i.MakerRole,
 			&i.RoleCap,
 			&i.Origin,
+			&i.AuthAgent.ID,
+			&i.AuthAgent.WorkspaceID,
+			&i.AuthAgent.Name,
+			&i.AuthAgent.Description,
+			&i.AuthAgent.Shared,
+			&i.AuthAgent.DeliveryMode,
+			&i.AuthAgent.Driver,
+			&i.AuthAgent.Target,
+			&i.AuthAgent.SealedWebhook,
+			&i.AuthAgent.CreatedAt,
+			&i.AuthAgent.RevokedAt,
+			&i.AuthAgent.WatcherKeyID,
+			&i.AuthAgent.SharingEpoch,
+			&i.AuthAgent.ReopenedEpoch,
+			&i.AuthAgent.Pools,
+			&i.AuthAgent.Paused,
+			&i.AuthAgent.DailySendCap,
+			&i.AuthAgent.PollIntervalSeconds,
+			&i.AuthAgent.BatchWindowMs,
+			&i.AuthAgent.MemberID,
+			&i.AuthAgent.DeliverySetBy,
+			&i.AuthAgent.AcceptsFrom,
+			&i.AuthAgent.Templates,
 		); err != nil {
 			return nil, err
 		}

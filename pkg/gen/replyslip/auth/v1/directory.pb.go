@@ -862,11 +862,13 @@ func (*Question_Id) isQuestion_About() {}
 
 // Resolution is empty when nothing was found. For a live key whose recipient was not found, it has only the principal.
 type Resolution struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Principal     *Principal             `protobuf:"bytes,1,opt,name=principal,proto3" json:"principal,omitempty"`
-	Agent         *AgentEntry            `protobuf:"bytes,2,opt,name=agent,proto3" json:"agent,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Principal *Principal             `protobuf:"bytes,1,opt,name=principal,proto3" json:"principal,omitempty"`
+	Agent     *AgentEntry            `protobuf:"bytes,2,opt,name=agent,proto3" json:"agent,omitempty"`
+	// How long before this call auth read the answer. The caller must reuse it for so much less.
+	AgeNanoseconds int64 `protobuf:"varint,3,opt,name=age_nanoseconds,json=ageNanoseconds,proto3" json:"age_nanoseconds,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Resolution) Reset() {
@@ -913,11 +915,20 @@ func (x *Resolution) GetAgent() *AgentEntry {
 	return nil
 }
 
+func (x *Resolution) GetAgeNanoseconds() int64 {
+	if x != nil {
+		return x.AgeNanoseconds
+	}
+	return 0
+}
+
 type ResolveRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Questions []*Question            `protobuf:"bytes,1,rep,name=questions,proto3" json:"questions,omitempty"`
 	// The caller only keeps its answers fresh, so this is no use of a key.
-	Renewal       bool `protobuf:"varint,2,opt,name=renewal,proto3" json:"renewal,omitempty"`
+	Renewal bool `protobuf:"varint,2,opt,name=renewal,proto3" json:"renewal,omitempty"`
+	// The caller heeds a resolution's age. Release 0.1.0 does not, so all its answers are read anew.
+	KnowsAge      bool `protobuf:"varint,3,opt,name=knows_age,json=knowsAge,proto3" json:"knows_age,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -962,6 +973,13 @@ func (x *ResolveRequest) GetQuestions() []*Question {
 func (x *ResolveRequest) GetRenewal() bool {
 	if x != nil {
 		return x.Renewal
+	}
+	return false
+}
+
+func (x *ResolveRequest) GetKnowsAge() bool {
+	if x != nil {
+		return x.KnowsAge
 	}
 	return false
 }
@@ -2326,14 +2344,16 @@ const file_replyslip_auth_v1_directory_proto_rawDesc = "" +
 	"\x04name\x18\x02 \x01(\v2#.replyslip.auth.v1.FindAgentRequestH\x00R\x04name\x127\n" +
 	"\x02id\x18\x03 \x01(\v2%.replyslip.auth.v1.LookUpAgentRequestH\x00R\x02id\x12%\n" +
 	"\x0erecipient_name\x18\x04 \x01(\tR\rrecipientNameB\a\n" +
-	"\x05about\"}\n" +
+	"\x05about\"\xa6\x01\n" +
 	"\n" +
 	"Resolution\x12:\n" +
 	"\tprincipal\x18\x01 \x01(\v2\x1c.replyslip.auth.v1.PrincipalR\tprincipal\x123\n" +
-	"\x05agent\x18\x02 \x01(\v2\x1d.replyslip.auth.v1.AgentEntryR\x05agent\"e\n" +
+	"\x05agent\x18\x02 \x01(\v2\x1d.replyslip.auth.v1.AgentEntryR\x05agent\x12'\n" +
+	"\x0fage_nanoseconds\x18\x03 \x01(\x03R\x0eageNanoseconds\"\x82\x01\n" +
 	"\x0eResolveRequest\x129\n" +
 	"\tquestions\x18\x01 \x03(\v2\x1b.replyslip.auth.v1.QuestionR\tquestions\x12\x18\n" +
-	"\arenewal\x18\x02 \x01(\bR\arenewal\"R\n" +
+	"\arenewal\x18\x02 \x01(\bR\arenewal\x12\x1b\n" +
+	"\tknows_age\x18\x03 \x01(\bR\bknowsAge\"R\n" +
 	"\x0fResolveResponse\x12?\n" +
 	"\vresolutions\x18\x01 \x03(\v2\x1d.replyslip.auth.v1.ResolutionR\vresolutions\"\xb5\x01\n" +
 	"\x13AuthenticateRequest\x124\n" +

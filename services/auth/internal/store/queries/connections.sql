@@ -68,14 +68,15 @@ with marked as (
     for no key update skip locked))
     and set_config('synchronous_commit', 'off', true) = 'off'
 )
-select t.token_hash, a.id as agent_id, a.workspace_id, a.name, w.plan, coalesce(w.handle, '')::text as handle,
-  coalesce(w.default_deadline_seconds, 0)::integer as default_deadline_seconds, a.accepts_from,
-  a.pools, a.paused, coalesce(a.daily_send_cap, 0)::integer as daily_send_cap, a.member_id, m.role,
-  maker.role as maker_role, null::text as role_cap, c.origin
-from auth.access_tokens t
+select t.token_hash, a.id as agent_id, w.plan, coalesce(w.handle, '')::text as handle,
+  coalesce(w.default_deadline_seconds, 0)::integer as default_deadline_seconds, m.role,
+  maker.role as maker_role, null::text as role_cap, c.origin, sqlc.embed(named)
+from (select unnest(@token_hashes::bytea[]) as token_hash, unnest(@recipients::text[]) as recipient) asked
+join auth.access_tokens t on t.token_hash = asked.token_hash
 join auth.connections c on c.id = t.connection_id
 join auth.agents a on a.id = c.agent_id
 join auth.members m on m.id = a.member_id
 join auth.members maker on maker.id = c.member_id
 join auth.workspaces w on w.id = a.workspace_id
-where t.token_hash = any(@token_hashes::bytea[]) and t.expires_at > @now::timestamptz and a.revoked_at is null;
+join auth.agents named on named.workspace_id = a.workspace_id and named.name = any(array[a.name, asked.recipient])
+where t.expires_at > @now::timestamptz and a.revoked_at is null and named.revoked_at is null;

@@ -27,6 +27,7 @@ delete from auth.agent_keys where id = any(array(
   order by k.revoked_at desc, k.id desc offset @keep::integer));
 
 -- name: ListKeyHolders :many
+-- Gives a row for each key's agent, and another for the unrevoked agent that is named beside the key, if there is one.
 -- With is_use, it also sets last_used_at on each key whose last use is no later than stale_at.
 -- Nothing depends on those times, so the commit does not wait for the disk.
 with marked as (
@@ -37,13 +38,14 @@ with marked as (
       and coalesce(u.last_used_at <= @stale_at::timestamptz, true) for no key update skip locked))
     and set_config('synchronous_commit', 'off', true) = 'off'
 )
-select k.token_hash, a.id as agent_id, a.workspace_id, a.name, w.plan, coalesce(w.handle, '')::text as handle,
-  coalesce(w.default_deadline_seconds, 0)::integer as default_deadline_seconds, a.accepts_from,
-  a.pools, a.paused, coalesce(a.daily_send_cap, 0)::integer as daily_send_cap, a.member_id, m.role,
-  maker.role as maker_role, k.role_cap, ''::text as origin
-from auth.agent_keys k
+select k.token_hash, k.agent_id, w.plan, coalesce(w.handle, '')::text as handle,
+  coalesce(w.default_deadline_seconds, 0)::integer as default_deadline_seconds, m.role,
+  maker.role as maker_role, k.role_cap, ''::text as origin, sqlc.embed(named)
+from (select unnest(@token_hashes::bytea[]) as token_hash, unnest(@recipients::text[]) as recipient) asked
+join auth.agent_keys k on k.token_hash = asked.token_hash
 join auth.agents a on a.id = k.agent_id
 join auth.members m on m.id = a.member_id
 join auth.members maker on maker.id = k.member_id
 join auth.workspaces w on w.id = a.workspace_id
-where k.token_hash = any(@token_hashes::bytea[]) and k.revoked_at is null and a.revoked_at is null;
+join auth.agents named on named.workspace_id = a.workspace_id and named.name = any(array[a.name, asked.recipient])
+where k.revoked_at is null and a.revoked_at is null and named.revoked_at is null;
