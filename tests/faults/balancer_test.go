@@ -1,14 +1,17 @@
 package faults
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"net/http"
-	"strings"
+	"net/http/httptrace"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -19,9 +22,14 @@ import (
 	"github.com/replyslip-go/replyslip/tests/proc"
 )
 
-const probeInterval = 100 * time.Millisecond
+const (
+	probeInterval = 100 * time.Millisecond
+	// noticeTime is how long the balancer may need to see that a gateway drains. It leaves the gateway most of the
+	// drain delay to read the last request.
+	noticeTime = 500 * time.Millisecond
+)
 
-var probes = &http.Client{Timeout: proc.Patience, Transport: &http.Transport{DisableKeepAlives: true}}
+var probes = &http.Client{Timeout: proc.Patience, Transport: &http.Transport{}}
 
 func isReady(ctx context.Context, address string) bool {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+"/readyz", nil)
@@ -33,90 +41,149 @@ func isReady(ctx context.Context, address string) bool {
 		return false
 	}
 	defer res.Body.Close()
+	_, _ = io.Copy(io.Discard, res.Body) // so that the connection is used again
 	return res.StatusCode == http.StatusOK
 }
 
 // balancer sends each request to a gateway whose /readyz last said yes, or to any if none did.
-// It tries another only after a refused connection.
+// It tries another only after a refused connection, or if it was itself late.
 type balancer struct {
 	t      *testing.T
 	client *http.Client
-	ready  sync.Map // a gateway's address to a bool
+	// late counts the requests that were lost because the balancer broke its side of the drain delay.
+	late atomic.Int64
+
+	mu       sync.Mutex
+	gateways map[string]*gateway
+}
+
+type gateway struct {
+	address string
+	ready   atomic.Bool
+	// toldToStop is when it got SIGTERM. The balancer does not route by it.
+	toldToStop atomic.Pointer[time.Time]
 }
 
 func newBalancer(t *testing.T) *balancer {
 	t.Helper()
 	return &balancer{
-		t:      t,
-		client: &http.Client{Timeout: proc.Patience, Transport: &http.Transport{MaxIdleConnsPerHost: 64}},
+		t:        t,
+		client:   &http.Client{Timeout: proc.Patience, Transport: &http.Transport{MaxIdleConnsPerHost: 1024}},
+		gateways: map[string]*gateway{},
 	}
 }
 
 // add takes a gateway for ready, and starts to probe it unless that is under way.
 func (b *balancer) add(address string) {
-	_, known := b.ready.Swap(address, true)
-	if !known {
-		go b.probeUntilForgotten(address)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.gateways[address] == nil {
+		b.gateways[address] = &gateway{address: address}
+		go b.probeUntilForgotten(b.gateways[address])
+	}
+	b.gateways[address].ready.Store(true)
+}
+
+func (b *balancer) probeUntilForgotten(g *gateway) {
+	for pause.For(b.t.Context(), probeInterval) == nil && b.find(g.address) != nil {
+		g.ready.Store(isReady(b.t.Context(), g.address))
 	}
 }
 
-func (b *balancer) probeUntilForgotten(address string) {
-	for pause.For(b.t.Context(), probeInterval) == nil {
-		last, known := b.ready.Load(address)
-		if !known {
-			return
+func (b *balancer) find(address string) *gateway {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.gateways[address]
+}
+
+// expectToLeave notes that a replica is about to get SIGTERM.
+func (b *balancer) expectToLeave(address string) {
+	if leaving := b.find(address); leaving != nil {
+		leaving.toldToStop.Store(new(time.Now()))
+	}
+}
+
+// forget is for a replica that has exited for good.
+func (b *balancer) forget(address string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	delete(b.gateways, address)
+}
+
+// candidates returns the gateways in a random order, with those that are ready first.
+func (b *balancer) candidates() []*gateway {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	var ready, unready []*gateway
+	for _, g := range b.gateways {
+		if g.ready.Load() {
+			ready = append(ready, g)
+		} else {
+			unready = append(unready, g)
 		}
-		// A plain store would bring back a gateway that was forgotten during the probe.
-		b.ready.CompareAndSwap(address, last, isReady(b.t.Context(), address))
 	}
+	shuffle(ready)
+	shuffle(unready)
+	return slices.Concat(ready, unready)
 }
 
-// forget is for a gateway that has exited for good.
-func (b *balancer) forget(address string) { b.ready.Delete(address) }
+func shuffle(gateways []*gateway) {
+	rand.Shuffle(len(gateways), func(i, j int) { gateways[i], gateways[j] = gateways[j], gateways[i] })
+}
 
+// post sends an MCP request with an agent's key.
 func (b *balancer) post(ctx context.Context, key, body string) (gjson.Result, error) {
-	gateways := b.candidates()
-	for _, i := range rand.Perm(len(gateways)) {
-		reply, err := b.postTo(ctx, gateways[i], key, body)
-		if !errors.Is(err, syscall.ECONNREFUSED) {
-			return reply, err
-		}
+	header := http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + key}}
+	status, reply, err := b.do(ctx, http.MethodPost, "/api/mcp", header, []byte(body))
+	if err != nil {
+		return gjson.Result{}, err
 	}
-	return gjson.Result{}, errors.New("no gateway takes connections")
+	if status != http.StatusOK {
+		return gjson.Result{}, fmt.Errorf("HTTP %d: %s", status, reply)
+	}
+	return gjson.ParseBytes(reply), nil
 }
 
-// candidates returns the gateways that are ready, or all of them if none is.
-func (b *balancer) candidates() []string {
-	var ready, all []string
-	for address, isReady := range b.ready.Range {
-		all = append(all, address.(string))
-		if isReady.(bool) {
-			ready = append(ready, address.(string))
+// do sends any request, and returns the whole reply.
+func (b *balancer) do(
+	ctx context.Context, method, path string, header http.Header, body []byte,
+) (status int, reply []byte, err error) {
+	for _, g := range b.candidates() {
+		var sent atomic.Pointer[time.Time]
+		traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+			WroteRequest: func(httptrace.WroteRequestInfo) { sent.Store(new(time.Now())) },
+		})
+		req, err := http.NewRequestWithContext(traced, method, "http://"+g.address+path, bytes.NewReader(body))
+		if err != nil {
+			return 0, nil, err
+		}
+		req.Header = header
+		res, err := b.client.Do(req)
+		switch {
+		case err == nil:
+			defer res.Body.Close()
+			reply, err = io.ReadAll(res.Body)
+			return res.StatusCode, reply, err
+		case errors.Is(err, syscall.ECONNREFUSED):
+			// The gateway has not seen the request.
+		case ctx.Err() == nil && g.wasSentTooLate(sent.Load()):
+			b.late.Add(1)
+		default:
+			return 0, nil, err
 		}
 	}
-	if len(ready) == 0 {
-		return all
-	}
-	return ready
+	return 0, nil, errors.New("no gateway takes connections")
 }
 
-func (b *balancer) postTo(ctx context.Context, address, key, body string) (gjson.Result, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+address+"/api/mcp", strings.NewReader(body))
-	if err != nil {
-		return gjson.Result{}, err
+// wasSentTooLate reports whether a request went to the gateway when its drain should long have been noticed.
+// Only a starved balancer does that, and no server can promise to answer as it closes its connections.
+func (g *gateway) wasSentTooLate(sent *time.Time) bool {
+	told := g.toldToStop.Load()
+	if told == nil {
+		return false
 	}
-	req.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + key}}
-	res, err := b.client.Do(req)
-	if err != nil {
-		return gjson.Result{}, err
+	if sent == nil {
+		return time.Since(*told) > noticeTime
 	}
-	defer res.Body.Close()
-	text, err := io.ReadAll(res.Body)
-	if err != nil {
-		return gjson.Result{}, err
-	}
-	if res.StatusCode != http.StatusOK {
-		return gjson.Result{}, fmt.Errorf("%s: %s", res.Status, text)
-	}
-	return gjson.ParseBytes(text), nil
+	return sent.Sub(*told) > noticeTime
 }

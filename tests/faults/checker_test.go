@@ -141,3 +141,9 @@ func (r *report) checkWakes(stored []storedTask, pairs []pair) (summary string) 
 	}
 	return fmt.Sprintf("%d wakes owed, %d delivered more than once, %d attempts turned away", owed, repeated, refused)
 }
+
+func (r *report) require(t *testing.T) {
+	t.Helper()
+	t.Log(r.summary)
+	require.Empty(t, r.problems[:min(20, len(r.problems))], "%d problems", len(r.problems))
+}

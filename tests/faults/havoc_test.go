@@ -2,62 +2,155 @@ package faults
 
 import (
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
-	"syscall"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/require"
-
-	"github.com/replyslip-go/replyslip/tests/network"
-	"github.com/replyslip-go/replyslip/tests/proc"
 	rt "github.com/replyslip-go/replyslip/tests/relaytest"
+	"github.com/replyslip-go/replyslip/tests/seaweed"
+)
+
+// parts is a set of the things that faults break. Two faults overlap only if they have no part in common.
+type parts uint32
+
+const (
+	gatewayPart parts = 1 << iota
+	authPart
+	tasksPart
+	dispatcherPart
+	databasePart
+	listenersPart
+	networkPart
+	storePart
+	receiversPart
+
+	serviceParts = gatewayPart | authPart | tasksPart | dispatcherPart
+	relayParts   = serviceParts | databasePart | listenersPart | networkPart | storePart
 )
 
 type fault struct {
-	name   string
-	happen func(*havoc)
+	name string
+	// weight is its share of a long run. The faults that hold the load up have little.
+	weight int
+	takes  parts
+	happen func(havoc)
 }
+
+// upgradeFault begins every run.
+var upgradeFault = fault{"upgrade from " + firstRelease, 0, relayParts, havoc.upgrade}
 
 var allFaults = []fault{
-	{"kill -9 of a gateway", func(h *havoc) { h.kill("gateway") }},
-	{"kill -9 of an auth", func(h *havoc) { h.kill("auth") }},
-	{"kill -9 of a tasks", func(h *havoc) { h.kill("tasks") }},
-	{"kill -9 of a dispatcher", func(h *havoc) { h.kill("dispatcher") }},
-	{"Postgres crash", (*havoc).crashPostgres},
-	{"LISTEN cut", func(h *havoc) { h.breakListeners(h.cluster.postgresPort.CutListeners) }},
-	{"LISTEN black-holed", func(h *havoc) { h.breakListeners(h.cluster.postgresPort.SilenceListeners) }},
-	{"rolling restart", (*havoc).rollingRestart},
-	{"receiver hangs", func(h *havoc) { h.upsetReceiver(hang) }},
-	{"receiver fails", func(h *havoc) { h.upsetReceiver(fail) }},
-	{"receiver flaps", func(h *havoc) { h.upsetReceiver(flap) }},
+	{"kill -9 of a gateway", 24, gatewayPart, func(h havoc) { h.kill("gateway") }},
+	{"kill -9 of an auth", 24, authPart, func(h havoc) { h.kill("auth") }},
+	{"kill -9 of a tasks", 24, tasksPart, func(h havoc) { h.kill("tasks") }},
+	{"kill -9 of a dispatcher", 24, dispatcherPart, func(h havoc) { h.kill("dispatcher") }},
+	{"rolling restart", 3, relayParts, havoc.rollingRestart},
+	{"Postgres crash", 7, databasePart, havoc.crashPostgres},
+	{"full disk", 4, databasePart, havoc.fillDisk},
+	{"failover", 4, databasePart | serviceParts | networkPart, havoc.failOver},
+	{"LISTEN cut", 20, listenersPart, havoc.cutListeners},
+	{"LISTEN black-holed", 6, listenersPart, havoc.silenceListeners},
+	{"partition between services", 10, networkPart, havoc.partitionServices},
+	{"partition from Postgres", 10, networkPart, havoc.partitionFromPostgres},
+	{"long partition of a replica", 2, networkPart, havoc.isolate},
+	{"object store away", 7, storePart, havoc.takeStoreAway},
+	{"receiver hangs", 15, receiversPart, func(h havoc) { h.upsetReceiver(hang) }},
+	{"receiver fails", 24, receiversPart, func(h havoc) { h.upsetReceiver(fail) }},
+	{"receiver flaps", 24, receiversPart, func(h havoc) { h.upsetReceiver(flap) }},
 }
 
-// havoc causes faults, one after another. Their effects overlap: leases and retries outlast them.
+// havoc causes faults. Each gets a copy, with random numbers of its own.
 type havoc struct {
 	t       *testing.T
 	cluster *cluster
 	load    *load
+	store   *seaweed.Gateway
 	random  *rand.Rand
-	// tasksPerFault spreads the faults over the run.
-	tasksPerFault int
 }
 
-// shuffled returns each fault once.
-func (h *havoc) shuffled() []fault {
-	round := slices.Clone(allFaults)
-	h.random.Shuffle(len(round), func(i, j int) { round[i], round[j] = round[j], round[i] })
-	return round
+// deal returns so many faults: the upgrade, and then the others in a random order, each once and the rest by weight.
+func (h havoc) deal(count int) []fault {
+	var weighted []fault
+	for _, each := range allFaults {
+		weighted = append(weighted, slices.Repeat([]fault{each}, each.weight)...)
+	}
+	deck := h.shuffled(allFaults)
+	for len(deck) < count {
+		deck = append(deck, h.shuffled(weighted)...)
+	}
+	return append([]fault{upgradeFault}, h.shuffled(deck[:max(0, count-1)])...)
+}
+
+func (h havoc) shuffled(faults []fault) []fault {
+	faults = slices.Clone(faults)
+	h.random.Shuffle(len(faults), func(i, j int) { faults[i], faults[j] = faults[j], faults[i] })
+	return faults
+}
+
+// wreak spreads the faults over so many tasks, and returns the time that each took, under its name.
+func (h havoc) wreak(deck []fault, tasks int) map[string][]time.Duration {
+	var (
+		running sync.WaitGroup
+		taken   atomic.Uint32
+		mu      sync.Mutex
+	)
+	took := map[string][]time.Duration{}
+	defer running.Wait()
+	total := len(deck)
+	for count := 0; count < total && !h.t.Failed(); {
+		h.awaitTasks(int64(count * tasks / total))
+		h.letWorkHappen()
+		i := firstPossible(deck, parts(taken.Load()))
+		if i < 0 {
+			continue
+		}
+		next := deck[i]
+		deck = slices.Delete(deck, i, i+1)
+		taken.Or(uint32(next.takes))
+		own := h
+		own.random = rand.New(rand.NewPCG(h.random.Uint64(), 0))
+		running.Go(func() {
+			defer taken.And(^uint32(next.takes))
+			lasted := own.cause(next)
+			mu.Lock()
+			defer mu.Unlock()
+			took[next.name] = append(took[next.name], lasted)
+		})
+		count++
+		if count%25 == 0 {
+			h.t.Logf("%s: %d faults, %d tasks", time.Now().Format(time.TimeOnly), count, h.load.closed.Load())
+		}
+	}
+	return took
+}
+
+// firstPossible returns the index of the first fault whose parts are free, or -1.
+// A fault that has to wait keeps its parts from the later ones, so that its turn comes.
+func firstPossible(deck []fault, taken parts) int {
+	for i, each := range deck {
+		if each.takes&taken == 0 {
+			return i
+		}
+		taken |= each.takes
+	}
+	return -1
+}
+
+func (h havoc) cause(f fault) time.Duration {
+	began := time.Now()
+	h.cluster.note("%s begins, after %d tasks", f.name, h.load.closed.Load())
+	f.happen(h)
+	h.cluster.note("%s ends, after %d tasks", f.name, h.load.closed.Load())
+	return time.Since(began)
 }
 
 // letWorkHappen waits for some more tasks to close, so that each fault strikes a relay at work.
-func (h *havoc) letWorkHappen() {
-	goal := h.load.closed.Load() + int64(10+h.random.IntN(1+h.tasksPerFault))
-	// The patience is for each task, since a long run waits for thousands.
+func (h havoc) letWorkHappen() { h.awaitTasks(h.load.closed.Load() + 10) }
+
+// awaitTasks returns once so many tasks are closed. The patience is for each, since a long run waits for thousands.
+func (h havoc) awaitTasks(goal int64) {
 	for {
 		closed := h.load.closed.Load()
 		if closed >= goal {
@@ -68,72 +161,9 @@ func (h *havoc) letWorkHappen() {
 }
 
 // outage lets up to half a second pass while something is down.
-func (h *havoc) outage() { time.Sleep(time.Duration(h.random.IntN(500)) * time.Millisecond) }
+func (h havoc) outage() { time.Sleep(time.Duration(h.random.IntN(500)) * time.Millisecond) }
 
-func (h *havoc) kill(service string) {
-	replicas := h.cluster.replicas[service]
-	i := h.random.IntN(replicasEach)
-	replicas[i].Signal(syscall.SIGKILL)
-	h.outage()
-	replicas[i] = h.cluster.start(service, replicas[i].host)
-}
-
-// crashPostgres uses SIGQUIT, which ends every Postgres process at once with no checkpoint, and loses what is only in
-// its memory.
-func (h *havoc) crashPostgres() {
-	postgres := h.cluster.postgres
-	pidFile, err := os.ReadFile(filepath.Join(postgres.Config.Dir, "data", "postmaster.pid"))
-	require.NoError(h.t, err)
-	pid, err := strconv.Atoi(strings.Fields(string(pidFile))[0])
-	require.NoError(h.t, err)
-	postmaster, err := os.FindProcess(pid)
-	require.NoError(h.t, err)
-	require.NoError(h.t, postmaster.Signal(syscall.SIGQUIT))
-	<-postgres.Exited()
-	_ = postgres.Stop() // only tidies up
-	h.outage()
-	postgres.Start(h.t)
-	log, err := os.ReadFile(filepath.Join(postgres.Config.Dir, "postgres.log"))
-	require.NoError(h.t, err)
-	require.Contains(h.t, string(log), "not properly shut down")
-	h.cluster.awaitHealthy()
-}
-
-// breakListeners returns when the services have noticed, and listen again. The load runs on polling meanwhile.
-func (h *havoc) breakListeners(damage func()) {
-	h.cluster.awaitHealthy()
-	damage()
-	h.cluster.awaitHealthy()
-}
-
-// upsetReceiver lasts until the receiver has turned some wakes away, and a little longer.
-func (h *havoc) upsetReceiver(respond mood) {
-	hook := h.load.pairs[h.random.IntN(len(h.load.pairs))].hook
-	before := hook.requests.Load()
-	hook.mood.Store(&respond)
-	rt.Eventually(h.t, "wakes reach the receiver", func() bool { return hook.requests.Load() >= before+6 })
-	h.outage()
-	hook.mood.Store(nil)
-}
-
-// rollingRestart replaces every process by one at a new address, all services at once, as Kubernetes does.
-// No call is retried meanwhile.
-func (h *havoc) rollingRestart() {
-	h.cluster.awaitHealthy()
-	h.load.forbidRetries(true)
-	defer h.load.forbidRetries(false)
-	for i := range replicasEach {
-		var old []*replica
-		for _, service := range proc.Services {
-			old = append(old, h.cluster.replicas[service][i])
-			h.cluster.replicas[service][i] = h.cluster.start(service, network.NewHost(h.t))
-		}
-		statuses := rt.Together(len(old), func(i int) int {
-			h.cluster.dns.Remove(old[i].host)
-			defer h.cluster.balancer.forget(old[i].host + ":" + h.cluster.port)
-			return old[i].Signal(syscall.SIGTERM)
-		})
-		require.Equal(h.t, make([]int, len(old)), statuses, "the exit statuses of %v", proc.Services)
-	}
-	h.letWorkHappen()
+// anyReplica picks a replica of one of the services.
+func (h havoc) anyReplica(services ...string) *replica {
+	return h.cluster.replica(place{services[h.random.IntN(len(services))], h.random.IntN(replicasEach)})
 }

@@ -51,7 +51,7 @@ type load struct {
 	seed     uint64
 	pairs    []pair
 
-	closed, calls, retries, unretriedCalls atomic.Int64
+	closed, calls, retries, unretriedCalls, fileCalls atomic.Int64
 	// Each attempt holds gate for reading, so retries are switched off and on between attempts.
 	gate      sync.RWMutex
 	noRetries bool
@@ -183,6 +183,7 @@ func (l *load) call(ctx context.Context, agent rt.Agent, tool string, arguments 
 		"params":  rt.JSON{"name": tool, "arguments": arguments},
 	})
 	l.calls.Add(1)
+	l.fileCalls.Add(1)
 	for {
 		reply, err := l.attempt(ctx, agent, string(body))
 		if err == nil {
@@ -227,3 +228,9 @@ func (l *load) complain(format string, args ...any) {
 	defer l.mu.Unlock()
 	l.problems = append(l.problems, fmt.Sprintf(format, args...))
 }
+
+// loadSettings is what the load needs of every replica.
+var loadSettings = rt.Settings{}
+
+// upgraded is called once every replica is today's.
+func (l *load) upgraded() {}

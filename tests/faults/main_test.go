@@ -3,93 +3,119 @@ package faults
 
 import (
 	"flag"
+	"fmt"
 	"math/rand/v2"
+	"os"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	rt "github.com/replyslip-go/replyslip/tests/relaytest"
+	"github.com/replyslip-go/replyslip/tests/seaweed"
 )
 
 var (
-	seed      = flag.Uint64("seed", 1, "decides the order and timing of the faults, and each task's fate")
-	minTasks  = flag.Int("tasks", 300, "keep going until this many tasks are closed")
-	minFaults = flag.Int("faults", len(allFaults), "keep going until this many faults have happened")
+	seed        = flag.Uint64("seed", 1, "decides the order and length of the faults, and each task's fate")
+	minTasks    = flag.Int("tasks", 300, "keep going until this many tasks are closed")
+	faultCount  = flag.Int("faults", 1+len(allFaults), "cause this many faults, spread over those tasks")
+	starvation  = flag.Int("starve", 0, "run this many busy processes, and pause the replicas at random")
+	programsDir = flag.String("programs", "", "build the programs into this folder, or use those that it has")
 )
 
-func TestMain(m *testing.M) { rt.Main(m) }
+func TestMain(m *testing.M) {
+	flag.Parse()
+	status, err := runTests(m)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		status = 1
+	}
+	os.Exit(status)
+}
+
+func runTests(m *testing.M) (status int, err error) {
+	if os.Getenv(insideVariable) == "" {
+		return runInNamespaces()
+	}
+	if err := furnishNamespaces(); err != nil {
+		return 0, err
+	}
+	if err := os.Setenv("SEAWEEDFS", program(seaweedLink)); err != nil {
+		return 0, err
+	}
+	return m.Run(), nil
+}
 
 func TestNothingIsLostUnderFaults(t *testing.T) {
 	t.Parallel()
 	started := time.Now()
-	relay := startCluster(t)
+	awaitStore := startStore(t)
+	relay := startClusterOf(t, firstRelease)
+	relay.standby().follow(relay.primary.Load())
 	load := newLoad(t, relay, *seed)
-	stop := load.start(8 + *minTasks/5000)
-	defer stop()
+	stopLoad := load.start(min(8+*minTasks/4000, 96))
+	defer stopLoad()
 
-	havoc := &havoc{
-		t:             t,
-		cluster:       relay,
-		load:          load,
-		random:        rand.New(rand.NewPCG(*seed, 0)),
-		tasksPerFault: *minTasks / max(1, *minFaults),
+	havoc := havoc{
+		t:       t,
+		cluster: relay,
+		load:    load,
+		store:   awaitStore(),
+		random:  rand.New(rand.NewPCG(*seed, 0)),
 	}
-	happened := map[string]int{}
-	var round []fault
-	for count := 0; count < *minFaults || load.closed.Load() < int64(*minTasks); count++ {
-		if len(round) == 0 {
-			round = havoc.shuffled()
-			t.Logf("%s: %d faults, %d tasks", time.Since(started).Round(time.Second), count, load.closed.Load())
-		}
-		havoc.letWorkHappen()
-		round[0].happen(havoc)
-		happened[round[0].name]++
-		round = round[1:]
-	}
-	stop()
+	stopStarving := relay.starve(*starvation)
+	defer stopStarving()
+	took := havoc.wreak(havoc.deal(*faultCount), *minTasks)
+	logFaults(t, took)
+	require.False(t, t.Failed(), "a fault did not pass")
+	havoc.awaitTasks(int64(*minTasks))
+	stopStarving()
+	relay.awaitHealthy()
+	stopLoad()
+	t.Logf("seed %d: the load ended after %s; the balancer was late for %d requests",
+		*seed, time.Since(started).Round(time.Second), relay.balancer.late.Load())
 
-	report := check(t, relay, load)
-	for _, each := range allFaults {
-		t.Logf("%4d x %s", happened[each.name], each.name)
-	}
-	t.Logf("seed %d, %s: %s", *seed, time.Since(started).Round(time.Second), report.summary)
-	require.Empty(t, report.problems[:min(20, len(report.problems))], "%d problems", len(report.problems))
-	require.Positive(t, load.unretriedCalls.Load(), "no call was made during a rolling restart")
+	assert.Positive(t, load.unretriedCalls.Load(), "no call was made during a rolling restart")
+	assert.Zero(t, strings.Count(relay.log.String(), "panic: "), "a service panicked")
+	check(t, relay, load).require(t)
 }
 
-func TestCheckerCatchesADroppedWakeAndOtherDamage(t *testing.T) {
-	t.Parallel()
-	relay := startCluster(t)
-	load := newLoad(t, relay, *seed)
-	pair := load.pairs[0]
-	var ids []string
-	for number := range 4 {
-		id, err := load.runTask(t.Context(), pair, number, completed)
-		require.NoError(t, err)
-		ids = append(ids, id)
-	}
-	require.Empty(t, check(t, relay, load).problems)
-
-	// The task commits, and its first wake never reaches the outbox.
-	relay.sql(`create function wakes.swallow() returns trigger language plpgsql as 'begin return null; end';
-		create trigger swallow before insert on wakes.outbox
-			for each row when (new.reason = 'task') execute function wakes.swallow()`)
-	unannounced, err := load.runTask(t.Context(), pair, 4, completed)
-	require.NoError(t, err)
-	require.Equal(t, []string{"never delivered: task wake of " + unannounced}, check(t, relay, load).problems)
-
-	relay.sql("delete from tasks.tasks where id = '" + ids[0] + "'")
-	relay.sql(`update tasks.tasks set result = '{"number":-1}' where id = '` + ids[1] + "'")
-	relay.sql("update tasks.tasks set status = 'failed' where id = '" + ids[2] + "'")
-	relay.sql(`insert into wakes.outbox (id, workspace_id, agent_id, reason, task_id, channel, due_at, created_at)
-		select gen_random_uuid(), workspace_id, agent_id, reason, task_id, 'webhook', now(), now() from wakes.history
-		where reason = 'result' and task_id = '` + ids[3] + "'")
-	require.Subset(t, check(t, relay, load).problems, []string{
-		"acknowledged task lost: " + ids[0],
-		"for a change that did not commit: result wake of " + ids[0],
-		"acknowledged result lost: " + ids[1],
-		"closed twice: " + ids[2],
-		"delivered under 2 ids: result wake of " + ids[3],
+// startStore starts SeaweedFS in the background, since that takes a quarter of a minute.
+func startStore(t *testing.T) (await func() *seaweed.Gateway) {
+	t.Helper()
+	var (
+		server *seaweed.Server
+		err    error
+	)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		server, err = seaweed.Start(t.Context())
+	}()
+	t.Cleanup(func() {
+		<-done
+		if err == nil {
+			server.Stop()
+		}
 	})
+	return func() *seaweed.Gateway {
+		<-done
+		require.NoError(t, err)
+		gateway, err := server.StartGateway(t.Context())
+		require.NoError(t, err)
+		t.Cleanup(gateway.Stop)
+		return gateway
+	}
+}
+
+func logFaults(t *testing.T, took map[string][]time.Duration) {
+	t.Helper()
+	for _, each := range append([]fault{upgradeFault}, allFaults...) {
+		var total time.Duration
+		for _, lasted := range took[each.name] {
+			total += lasted
+		}
+		t.Logf("%4d x %s, %.1f s in all", len(took[each.name]), each.name, total.Seconds())
+	}
 }

@@ -135,22 +135,6 @@ func (p *PostgresPort) Listeners() (count int) {
 	return count
 }
 
-// CutListeners closes every LISTEN connection.
-func (p *PostgresPort) CutListeners() {
-	for l := range p.listening.Range {
-		p.listening.Delete(l)
-		_ = l.(*link).client.Close()
-	}
-}
-
-// SilenceListeners leaves every LISTEN connection open, and drops all that it carries from now on.
-func (p *PostgresPort) SilenceListeners() {
-	for l := range p.listening.Range {
-		p.listening.Delete(l)
-		l.(*link).silenced.Store(true)
-	}
-}
-
 // BlackHole leaves every connection open at both ends, and drops all that it carries from now on.
 // TCP still acknowledges each byte, so keepalives notice nothing. New connections meet the same fate until Heal.
 func (p *PostgresPort) BlackHole() {

@@ -94,9 +94,24 @@ func (p *Process) Wait() int {
 	return p.cmd.ProcessState.ExitCode()
 }
 
+// HasExited reports whether the process has ended.
+func (p *Process) HasExited() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
+	}
+}
+
+// Notify sends signal, and waits for nothing.
+func (p *Process) Notify(signal syscall.Signal) {
+	_ = p.cmd.Process.Signal(signal) // it may have ended
+}
+
 // Signal sends signal and returns the exit status.
 func (p *Process) Signal(signal syscall.Signal) int {
-	_ = p.cmd.Process.Signal(signal) // it may have ended
+	p.Notify(signal)
 	return p.Wait()
 }
 

@@ -55,7 +55,7 @@ func Start(ctx context.Context) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	ports, err := claimPorts(ctx, 2*len(parts))
+	ports, err := claimPorts(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -148,17 +148,23 @@ func succeeds(ctx context.Context, method, url string) bool {
 }
 
 // FilesURL returns the bucket as a value for REPLYSLIP_FILES_URL.
-func (s *Server) FilesURL() string {
-	return fmt.Sprintf("s3://%s:%s@%s/relay?endpoint=%s", accessKey, secretKey, bucket, s.origin("s3"))
+func (s *Server) FilesURL() string { return filesURL(s.origin("s3")) }
+
+func filesURL(origin string) string {
+	return fmt.Sprintf("s3://%s:%s@%s/relay?endpoint=%s", accessKey, secretKey, bucket, origin)
+}
+
+// socketPath is where a part also listens for gRPC. No flag moves these sockets into the server's folder.
+func socketPath(part string, grpcPort int) string {
+	return fmt.Sprintf("/tmp/seaweedfs-%s-grpc-%d.sock", part, grpcPort)
 }
 
 // Stop ends the server, and deletes all that it has stored.
 func (s *Server) Stop() {
 	if s.process != nil {
 		s.process.Signal(syscall.SIGKILL)
-		// No flag moves these sockets into the server's folder.
 		for _, part := range parts {
-			os.Remove(fmt.Sprintf("/tmp/seaweedfs-%s-grpc-%d.sock", part, s.grpcPort(part)))
+			os.Remove(socketPath(part, s.grpcPort(part)))
 		}
 	}
 	os.RemoveAll(s.dir)
