@@ -49,7 +49,7 @@ install: ## Install replyslip into Go's bin folder
 	@echo "Installed $$(go list -f '{{.Target}}' ./cmd/replyslip)"
 
 test: $(if $(shell command -v npm),$(TS_CLIENTS)/node_modules examples/typescript/node_modules) ## Run the tests, on a Postgres that they start; RACE=1 adds the race detector
-	$(GO_TEST) $$(go list work | grep -v -e /tests/a2a -e /tests/browser -e /tests/deploy -e /tests/oauth -e /tests/sdks)
+	$(GO_TEST) $$(go list work | grep -v -e /tests/a2a -e /tests/browser -e /tests/deploy -e /tests/faults -e /tests/oauth -e /tests/sdks)
 
 test-deploy: ## Check Compose, the Kubernetes manifests, the archives, backups and upgrades
 	$(GO_TEST) ./tests/deploy
@@ -74,8 +74,8 @@ test-sdks: ## Convert the compact tools with the real SDKs of OpenAI and Google
 test-oauth: $(TS_CLIENTS)/node_modules tests/clients/agents/node_modules tests/clients/oauth/node_modules ## Sign outside clients in with OAuth
 	$(GO_TEST) -parallel 2 ./tests/oauth
 
-test-faults: ## Break things under load and check that nothing is lost; ARGS='-tasks 100000 -faults 200 -seed 7' runs long
-	go test -count=1 -v -timeout 0 ./tests/faults $(ARGS)
+test-faults: ## As root, break things under load and check that nothing is lost; ARGS='-tasks 100000 -faults 200 -seed 7' runs long
+	go test -count=1 -v -timeout 0 $(if $(RACE),-race) ./tests/faults $(ARGS)
 
 upgrade-dump: ## Keep a populated database of this version, which later versions are tested on
 	go test -count=1 ./tests/deploy -run '^TestDumpAndRestore$$' -keep-dump

@@ -11,6 +11,8 @@ import (
 )
 
 const (
+	// shortestPartition outlasts TCP's first retransmission, and the time for which an answer of auth's is reused.
+	shortestPartition = 300 * time.Millisecond
 	// longPartition outlasts a wake's lease, and the time for which gRPC and Postgres keep a silent connection.
 	longPartition = 16 * time.Second
 	// aftermath is how long a connection can still fail for packets that a partition has dropped.
@@ -36,7 +38,7 @@ func (h havoc) partitionFromPostgres() {
 func (h havoc) partition(selectors []string) {
 	heal := cut(h.t, selectors)
 	defer heal()
-	h.outage()
+	time.Sleep(shortestPartition)
 	h.outage()
 }
 
