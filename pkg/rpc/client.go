@@ -34,12 +34,21 @@ func init() {
 
 // Dial returns a connection that spreads calls over every address that the name resolves to.
 func Dial(address string, common service.Common) (*grpc.ClientConn, error) {
+	return DialFrom(service.Host{}, address, common)
+}
+
+// DialFrom is Dial for a service. Its calls to another service of the same process need no socket.
+func DialFrom(host service.Host, address string, common service.Common) (*grpc.ClientConn, error) {
 	transport, err := transportOf(common.TLS)
 	if err != nil {
 		return nil, err
 	}
 	secret := string(common.InternalSecret)
 	room := newGates(common)
+	interceptors := []grpc.UnaryClientInterceptor{identify(secret, room), receiveWarnings}
+	if host.Network != nil {
+		interceptors = append(interceptors, host.Network.Intercept)
+	}
 	conn, err := grpc.NewClient(address,
 		grpc.WithTransportCredentials(transport),
 		grpc.WithNoProxy(),
@@ -47,7 +56,7 @@ func Dial(address string, common service.Common) (*grpc.ClientConn, error) {
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingAfter, Timeout: pingAfter}),
 		grpc.WithDisableServiceConfig(),
 		grpc.WithDefaultServiceConfig(`{"loadBalancingConfig":[{"round_robin":{}}]}`),
-		grpc.WithChainUnaryInterceptor(identify(secret, room), receiveWarnings),
+		grpc.WithChainUnaryInterceptor(interceptors...),
 		grpc.WithStreamInterceptor(identifyStream(secret, room)),
 		// Waiting rides out a service's restart, within the call's deadline.
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxMessageBytes), grpc.WaitForReady(true)),

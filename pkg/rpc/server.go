@@ -8,6 +8,7 @@ import (
 	"net"
 	"runtime/debug"
 	"strings"
+	"sync"
 	"time"
 
 	"google.golang.org/grpc"
@@ -19,6 +20,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/replyslip-go/replyslip/pkg/fault"
+	"github.com/replyslip-go/replyslip/pkg/inproc"
 	"github.com/replyslip-go/replyslip/pkg/permission"
 	"github.com/replyslip-go/replyslip/pkg/principal"
 	"github.com/replyslip-go/replyslip/pkg/service"
@@ -58,11 +60,18 @@ type Database interface {
 	IsOutage(error) bool
 }
 
-// NewServer returns a server that answers health checks, and callers who hold the shared secret.
+// Server answers health checks, and callers who hold the shared secret: on its host's port, and within its process.
+type Server struct {
+	host      service.Host
+	socket    *grpc.Server
+	inProcess *inproc.Server
+}
+
+// New returns a server to register services with, and then to run.
 // The inner interceptors run after its own, so they see no call that it has refused. They see no stream.
-func NewServer(
+func New(
 	common service.Common, host service.Host, database Database, inner ...grpc.UnaryServerInterceptor,
-) (*grpc.Server, error) {
+) (*Server, error) {
 	transport, err := transportOf(common.TLS)
 	if err != nil {
 		return nil, err
@@ -71,10 +80,10 @@ func NewServer(
 	room.measure(host.Telemetry.Metrics)
 	reporting := report(host, database)
 	admitting := admit(string(common.InternalSecret), room)
-	server := grpc.NewServer(
+	intercept := chain(append([]grpc.UnaryServerInterceptor{reporting, admitting, sendWarnings}, inner...))
+	socket := grpc.NewServer(
 		grpc.Creds(transport),
-		grpc.ChainUnaryInterceptor(reporting, admitting, sendWarnings),
-		grpc.ChainUnaryInterceptor(inner...),
+		grpc.UnaryInterceptor(intercept),
 		grpc.ChainStreamInterceptor(forStreams(reporting), forStreams(admitting)),
 		// A client looks its name up again only when a connection ends, and that is how it finds new replicas.
 		grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionAge: time.Minute}),
@@ -85,9 +94,43 @@ func NewServer(
 		grpc.StaticConnWindowSize(windowBytes),
 		grpc.NumStreamWorkers(uint32(workersPerCore*service.Cores())),
 	)
+	server := &Server{host: host, socket: socket, inProcess: inproc.NewServer(intercept, maxMessageBytes)}
 	grpc_health_v1.RegisterHealthServer(server, health{readiness: host.Readiness})
 	host.Readiness.Started(database.Ping)
 	return server, nil
+}
+
+// RegisterService is for the generated Register functions.
+func (s *Server) RegisterService(description *grpc.ServiceDesc, implementation any) {
+	s.socket.RegisterService(description, implementation)
+	s.inProcess.RegisterService(description, implementation)
+}
+
+// Run serves until ctx ends, then lets the calls in flight finish.
+func (s *Server) Run(ctx context.Context) error {
+	if s.host.Network != nil {
+		s.host.Network.Add(s.host.Listener.Addr().String(), s.inProcess)
+	}
+	var draining sync.WaitGroup
+	defer draining.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	draining.Go(func() {
+		<-ctx.Done()
+		s.inProcess.Drain(service.DrainTimeout)
+	})
+	return Serve(ctx, s.socket, s.host.Listener)
+}
+
+// NewServer is New for a server that answers only on a socket, with Serve.
+func NewServer(
+	common service.Common, host service.Host, database Database, inner ...grpc.UnaryServerInterceptor,
+) (*grpc.Server, error) {
+	server, err := New(common, host, database, inner...)
+	if err != nil {
+		return nil, err
+	}
+	return server.socket, nil
 }
 
 // Serve runs server until ctx ends, then lets the calls in flight finish.
@@ -103,6 +146,20 @@ func Serve(ctx context.Context, server *grpc.Server, listener net.Listener) erro
 	defer force.Stop()
 	server.GracefulStop()
 	return nil
+}
+
+// chain makes one interceptor of several. The first is the outermost.
+func chain(interceptors []grpc.UnaryServerInterceptor) grpc.UnaryServerInterceptor {
+	first := interceptors[0]
+	if len(interceptors) == 1 {
+		return first
+	}
+	rest := chain(interceptors[1:])
+	return func(ctx context.Context, req any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
+		return first(ctx, req, info, func(ctx context.Context, req any) (any, error) {
+			return rest(ctx, req, info, handle)
+		})
+	}
 }
 
 // report turns any failure into what the caller may see, and counts the call.

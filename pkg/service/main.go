@@ -14,6 +14,7 @@ import (
 
 	"github.com/replyslip-go/replyslip/pkg/handover"
 	"github.com/replyslip-go/replyslip/pkg/hint"
+	"github.com/replyslip-go/replyslip/pkg/inproc"
 	"github.com/replyslip-go/replyslip/pkg/telemetry"
 )
 
@@ -37,6 +38,8 @@ type Host struct {
 	Readiness *Readiness
 	Board     *hint.Board
 	Handover  *handover.Desk
+	// Network joins the services that share a process. It is nil for a service that has its own.
+	Network *inproc.Network
 }
 
 // Process is the settings of the process itself.

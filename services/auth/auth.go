@@ -102,14 +102,14 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 	background.Go(func() { signin.WarnIfUnusable(ctx, host.Log, provider) })
 
 	metrics := host.Telemetry.Metrics
-	server, err := rpc.NewServer(config.Common, host, postgres.Watch(pool, metrics), auditstore.CountEntries(metrics))
+	server, err := rpc.New(config.Common, host, postgres.Watch(pool, metrics), auditstore.CountEntries(metrics))
 	if err != nil {
 		return fmt.Errorf("set up gRPC: %w", err)
 	}
 	registerServices(server, config, host, db, mailer, provider)
 	auditv1.RegisterAuditServiceServer(server, &auditstore.Server{Pool: pool, Table: store.AuditTable})
 	exportv1.RegisterExportServiceServer(server, &export.Server{Pool: pool, Sections: store.Exported})
-	if err := rpc.Serve(ctx, server, host.Listener); err != nil {
+	if err := server.Run(ctx); err != nil {
 		return fmt.Errorf("run auth: %w", err)
 	}
 	return nil
@@ -117,7 +117,7 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 
 // registerServices adds the services of the proto package replyslip.auth.v1 to server.
 func registerServices(
-	server *grpc.Server,
+	server grpc.ServiceRegistrar,
 	config Config,
 	host service.Host,
 	db *store.Store,

@@ -75,7 +75,7 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 	}
 	queries := store.Open(pool)
 
-	auth, err := rpc.Dial(config.AuthAddress, config.Common)
+	auth, err := rpc.DialFrom(host, config.AuthAddress, config.Common)
 	if err != nil {
 		return fmt.Errorf("connect to auth: %w", err)
 	}
@@ -120,7 +120,7 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 	background.Go(func() { dispatcher.Run(ctx) })
 
 	metrics := host.Telemetry.Metrics
-	server, err := rpc.NewServer(config.Common, host, postgres.Watch(pool, metrics), auditstore.CountEntries(metrics))
+	server, err := rpc.New(config.Common, host, postgres.Watch(pool, metrics), auditstore.CountEntries(metrics))
 	if err != nil {
 		return fmt.Errorf("set up the gRPC server: %w", err)
 	}
@@ -140,5 +140,5 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 	})
 	auditv1.RegisterAuditServiceServer(server, &auditstore.Server{Pool: pool, Table: store.AuditTable})
 	exportv1.RegisterExportServiceServer(server, &export.Server{Pool: pool, Sections: store.Exported})
-	return rpc.Serve(ctx, server, host.Listener) //nolint:wrapcheck // It names its step.
+	return server.Run(ctx) //nolint:wrapcheck // It names its step.
 }

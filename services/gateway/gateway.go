@@ -41,7 +41,7 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 		Tasks:      config.TasksAddress,
 		Dispatcher: config.DispatcherAddress,
 	}
-	services, err := backend.Dial(addresses, config.Common)
+	services, err := backend.Dial(host, addresses, config.Common)
 	if err != nil {
 		return fmt.Errorf("start the gateway: %w", err)
 	}

@@ -81,7 +81,7 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 		return err //nolint:wrapcheck // It tells the operator what is wrong with the database.
 	}
 	defer pool.Close()
-	auth, err := rpc.Dial(config.AuthAddress, config.Common)
+	auth, err := rpc.DialFrom(host, config.AuthAddress, config.Common)
 	if err != nil {
 		return fmt.Errorf("connect to auth: %w", err)
 	}
@@ -134,7 +134,7 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 	rules := append(purge.Rules(db, config.KeepTasks), store.AuditTable.Retention(pool, config.AuditLog))
 	background.Go(func() { retention.Run(ctx, host, rules...) })
 
-	server, err := rpc.NewServer(config.Common, host, postgres.Watch(pool, metrics),
+	server, err := rpc.New(config.Common, host, postgres.Watch(pool, metrics),
 		validation.CountRefusals(metrics), auditstore.CountEntries(metrics))
 	if err != nil {
 		return fmt.Errorf("set up the gRPC server: %w", err)
@@ -168,7 +168,7 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 	auditv1.RegisterAuditServiceServer(server, &auditstore.Server{Pool: pool, Table: store.AuditTable})
 	exportv1.RegisterExportServiceServer(server, &export.Server{Pool: pool, Sections: store.Exported})
 
-	if err := rpc.Serve(ctx, server, host.Listener); err != nil {
+	if err := server.Run(ctx); err != nil {
 		return fmt.Errorf("serve gRPC: %w", err)
 	}
 	return nil

@@ -1,4 +1,5 @@
-// Package relay runs the four services in one process. They still talk gRPC, so there is one code path.
+// Package relay runs the four services in one process. They still talk gRPC, though without a socket, so there is one
+// code path.
 package relay
 
 import (
@@ -13,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/replyslip-go/replyslip/pkg/inproc"
 	"github.com/replyslip-go/replyslip/pkg/service"
 )
 
@@ -52,6 +54,7 @@ func Start(ctx context.Context, settings map[string]string, host service.Host) (
 		Monitor:  monitor,
 		ended:    make(chan struct{}),
 	}
+	host.Network = &inproc.Network{}
 	for _, next := range services {
 		serviceHost := monitor.Equip(next.name, host)
 		if next.addressSetting != "" {

@@ -59,11 +59,11 @@ type Addresses struct {
 }
 
 // Dial does not wait for the services to be up.
-func Dial(addresses Addresses, common service.Common) (*Services, error) {
+func Dial(host service.Host, addresses Addresses, common service.Common) (*Services, error) {
 	dialled := &Services{conns: map[string]*grpc.ClientConn{}}
 	byName := map[string]string{"auth": addresses.Auth, "tasks": addresses.Tasks, "dispatcher": addresses.Dispatcher}
 	for name, address := range byName {
-		conn, err := rpc.Dial(address, common)
+		conn, err := rpc.DialFrom(host, address, common)
 		if err != nil {
 			dialled.Close()
 			return nil, fmt.Errorf("connect to the %s service: %w", name, err)
