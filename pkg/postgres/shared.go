@@ -90,8 +90,8 @@ func (s *statement) Scan(into ...any) error {
 func (s *Shared) send(ctx context.Context, statements []*statement) {
 	var batch pgx.Batch
 	batch.Queue(preamble)
-	for _, next := range statements {
-		batch.Queue(next.sql, next.args...).QueryRow(next.readRow)
+	for _, merged := range merge(statements) {
+		merged.queue(&batch)
 	}
 	// The batch serves many workspaces, so it must not wait for the turn of the first.
 	err := s.SendBatch(principal.AsService(ctx), &batch).Close()

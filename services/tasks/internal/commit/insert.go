@@ -42,6 +42,10 @@ type Send struct {
 // A task with files needs a Batch.
 func (w *Writer) InsertTask(ctx context.Context, created *task.Change, send Send) error {
 	stored, err := w.insertTask(ctx, w.Store.Shared, created, send)
+	if errors.Is(err, ErrMonthFull) {
+		// The month may have room for this send, though not for all those that it was merged with.
+		stored, err = w.insertTask(ctx, w.Store.Queries, created, send)
+	}
 	if err != nil {
 		return err
 	}

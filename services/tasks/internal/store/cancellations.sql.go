@@ -133,9 +133,14 @@ func (q *Queries) RecordCancellation(ctx context.Context, arg RecordCancellation
 }
 
 const recordReading = `-- name: RecordReading :one
-insert into tasks.readings (call_id, task_ids, message_ids, at)
-values ($1, coalesce($2::uuid[], '{}'), coalesce($3::uuid[], '{}'), $4)
-returning tasks.cancelled_since(call_id, $5::timestamptz)::boolean
+with given as (
+  select $1::text as id, $2::uuid[] as task_ids, $3::uuid[] as message_ids,
+    $4::timestamptz as now, $5::timestamptz as since
+), recorded as (
+  insert into tasks.readings (call_id, task_ids, message_ids, at)
+  select id, coalesce(task_ids, '{}'), coalesce(message_ids, '{}'), now from given
+)
+select id, tasks.cancelled_since(id, since)::boolean as cancelled from given
 `
 
 type RecordReadingParams struct {
@@ -146,8 +151,13 @@ type RecordReadingParams struct {
 	Since      time.Time
 }
 
+type RecordReadingRow struct {
+	ID        string
+	Cancelled bool
+}
+
 // Also says whether the call has been cancelled.
-func (q *Queries) RecordReading(ctx context.Context, arg RecordReadingParams) (bool, error) {
+func (q *Queries) RecordReading(ctx context.Context, arg RecordReadingParams) (RecordReadingRow, error) {
 	row := q.db.QueryRow(ctx, recordReading,
 		arg.CallID,
 		arg.TaskIds,
@@ -155,7 +165,7 @@ func (q *Queries) RecordReading(ctx context.Context, arg RecordReadingParams) (b
 		arg.Now,
 		arg.Since,
 	)
-	var column_1 bool
-	err := row.Scan(&column_1)
-	return column_1, err
+	var i RecordReadingRow
+	err := row.Scan(&i.ID, &i.Cancelled)
+	return i, err
 }

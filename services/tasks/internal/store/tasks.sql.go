@@ -10,105 +10,118 @@ import (
 
 const createTask = `-- name: CreateTask :one
 
-with admitted as (
-  select 1 where tasks.admits($1::uuid, $2::uuid, $3::integer)
+with given as (
+  select $1::uuid as id, $2::text as status, $3::timestamptz as now,
+    $4::timestamptz as deadline_at, $5::timestamptz as due_at,
+    $6::integer as recipient_unread,
+    $7::uuid as from_workspace_id, $8::uuid as from_agent_id,
+    $9::text as from_name, $10::text as from_handle,
+    $11::uuid as to_workspace_id, $12::uuid as to_agent_id,
+    $13::text as to_name, $14::text as to_handle,
+    $15::text as title, $16::text as description,
+    $17::json as result_schema, $18::boolean as assert_formats,
+    $19::boolean as plain_draft7, $20::boolean as bars_first_release,
+    $21::json as input, $22::integer as input_bytes,
+    $23::json as input_schema, $24::integer as remind_after_seconds,
+    $25::uuid as share_id, $26::integer as sharing_epoch,
+    $27::uuid as offer_id, $28::text as offer_name,
+    $29::uuid as parent_id, $30::uuid as parent_sender_id,
+    $31::uuid as root_id, $32::integer as depth,
+    $33::uuid as group_id, $34::uuid as anchor_id,
+    $35::text as pool, $36::text[] as sender_pools,
+    $37::timestamptz as next_offer_at, $38::uuid[] as offered_to,
+    $39::boolean as to_anyone, $40::text as vouched_status,
+    $41::integer as vouched_nudges,
+    $42::uuid[] as barred, $43::boolean as queued,
+    $44::json as files, $45::text[] as expect_files,
+    $46::integer as max_attempts, $47::integer as retry_delay_seconds,
+    $48::integer as priority, $49::uuid as follows,
+    $50::timestamptz as not_before, $51::boolean as held,
+    $52::integer as vouched_revision, $53::uuid as schedule_id,
+    $54::text as a2a_context_id, $55::text as a2a_message_id,
+    $56::text as idempotency_key, $57::bytea as arguments_hash,
+    $58::date as month, $59::integer as monthly_cap,
+    $60::uuid as wake_id, $61::uuid as wake_agent_id,
+    $62::text as wake_reason, $63::text as wake_channel,
+    $64::timestamptz as wake_due_at, $65::text as wake_from_name,
+    $66::boolean as wake_claimed, $67::text as origin
+), admitted as (
+  select id, from_agent_id, idempotency_key, arguments_hash, from_workspace_id, month, monthly_cap
+  from given where tasks.admits(from_agent_id, to_agent_id, sharing_epoch)
 ), claimed as (
   -- This waits for a call that is using the key, and claims nothing if that call commits.
   insert into tasks.idempotency_keys (agent_id, key, arguments_hash, task_id)
-  select $1::uuid, $4::text, $5::bytea, $6::uuid
-  from admitted where $4::text <> ''
+  select from_agent_id, idempotency_key, arguments_hash, id from admitted where idempotency_key <> ''
   on conflict do nothing
-  returning 1
-), first_call as (
-  select 1 from admitted where $4::text = '' or exists (select 1 from claimed)
-), elsewhere as (
-  -- What a capped workspace has counted on other shards, while it had no cap.
-  select coalesce(sum(u.tasks), 0) as tasks from tasks.usage u
-  where $7::integer > 0 and u.workspace_id = $8::uuid and u.month = $9::date
-    and u.shard > 0
-), counted as (
+  returning task_id
+), wanted as (
   -- A capped workspace counts on shard 0, whose lock makes the cap exact. Any other counts on its connection's shard.
+  select a.from_workspace_id as workspace_id, a.month, array_agg(a.id) as ids,
+    case when max(a.monthly_cap) > 0 then 0 else 1 + pg_backend_pid() % 1024 end as shard,
+    -- A capped workspace may have counted on other shards, while it had no cap.
+    case when max(a.monthly_cap) > 0 then max(a.monthly_cap) - (
+      select coalesce(sum(u.tasks), 0) from tasks.usage u
+      where u.workspace_id = a.from_workspace_id and u.month = a.month and u.shard > 0) end as room
+  from admitted a where a.idempotency_key = '' or a.id = any(array(select task_id from claimed))
+  group by a.from_workspace_id, a.month
+), counted as (
   insert into tasks.usage as own (workspace_id, month, shard, tasks)
-  select $8::uuid, $9::date,
-    case when $7::integer > 0 then 0 else 1 + pg_backend_pid() % 1024 end, 1
-  from first_call, elsewhere where $7::integer = 0 or elsewhere.tasks < $7::integer
-  on conflict (workspace_id, month, shard) do update set tasks = own.tasks + 1
-  where $7::integer = 0 or own.tasks + (select e.tasks from elsewhere e) < $7::integer
-  returning 1
+  select workspace_id, month, shard, cardinality(ids) from wanted where shard > 0 or cardinality(ids) <= room
+  on conflict (workspace_id, month, shard) do update set tasks = own.tasks + excluded.tasks
+  where own.shard > 0 or own.tasks + excluded.tasks <= (
+    select w.room from wanted w where w.workspace_id = own.workspace_id and w.month = own.month)
+  returning (select w.ids from wanted w where w.workspace_id = own.workspace_id and w.month = own.month) as ids
 ), created as (
   -- The lines of the columns and of their values run in step.
   insert into tasks.tasks (
-    id, status, created_at, updated_at, quiet_since,
-    deadline_at, due_at, recipient_unread,
-    from_workspace_id, from_agent_id, from_name, from_handle,
-    to_workspace_id, to_agent_id, to_name, to_handle,
-    title, description, result_schema, assert_formats,
-    plain_draft7, bars_first_release,
-    input, input_bytes, input_schema, remind_after_seconds,
-    share_id, sharing_epoch,
-    offer_id, offer_name,
-    parent_id, parent_sender_id, root_id, depth,
-    group_id, anchor_id,
-    pool, sender_pools, next_offer_at,
-    offered_to, unread_by,
-    to_anyone, vouched_status, vouched_nudges,
-    barred, queued,
-    files, expect_files,
-    max_attempts, retry_delay_seconds, priority, follows,
-    not_before, held, vouched_revision,
+    id, status, created_at, updated_at, quiet_since, deadline_at, due_at, recipient_unread,
+    from_workspace_id, from_agent_id, from_name, from_handle, to_workspace_id, to_agent_id, to_name, to_handle,
+    title, description, result_schema, assert_formats, plain_draft7, bars_first_release,
+    input, input_bytes, input_schema, remind_after_seconds, share_id, sharing_epoch, offer_id, offer_name,
+    parent_id, parent_sender_id, root_id, depth, group_id, anchor_id,
+    pool, sender_pools, next_offer_at, offered_to, unread_by,
+    to_anyone, vouched_status, vouched_nudges, barred, queued, files, expect_files,
+    max_attempts, retry_delay_seconds, priority, follows, not_before, held, vouched_revision,
     schedule_id, a2a_context_id, a2a_message_id)
   select
-    $6::uuid, $10::text, $11::timestamptz, $11::timestamptz, $11::timestamptz,
-    $12::timestamptz, $13::timestamptz, $14::integer,
-    $8::uuid, $1::uuid, $15::text, $16::text,
-    $17::uuid, $2::uuid, $18::text, $19::text,
-    $20::text, $21::text, $22::json, $23::boolean,
-    $24::boolean, $25::boolean,
-    $26::json, $27::integer, $28::json, $29::integer,
-    $30::uuid, $3::integer,
-    $31::uuid, $32::text,
-    $33::uuid, $34::uuid, $35::uuid, $36::integer,
-    $37::uuid, $38::uuid,
-    $39::text, $40::text[], $41::timestamptz,
-    coalesce($42::uuid[], '{}'), coalesce($42::uuid[], '{}'),
-    $43::boolean, $44::text, $45::integer,
-    $46::uuid[], $47::boolean,
-    $48::json, $49::text[],
-    $50::integer, $51::integer, $52::integer, $53::uuid,
-    $54::timestamptz, $55::boolean, $56::integer,
-    $57::uuid, $58::text, $59::text
-  from counted
-  returning id, to_workspace_id, share_id, created_at
+    id, status, now, now, now, deadline_at, due_at, recipient_unread,
+    from_workspace_id, from_agent_id, from_name, from_handle, to_workspace_id, to_agent_id, to_name, to_handle,
+    title, description, result_schema, assert_formats, plain_draft7, bars_first_release,
+    input, input_bytes, input_schema, remind_after_seconds, share_id, sharing_epoch, offer_id, offer_name,
+    parent_id, parent_sender_id, root_id, depth, group_id, anchor_id,
+    pool, sender_pools, next_offer_at, coalesce(offered_to, '{}'), coalesce(offered_to, '{}'),
+    to_anyone, vouched_status, vouched_nudges, barred, queued, files, expect_files,
+    max_attempts, retry_delay_seconds, priority, follows, not_before, held, vouched_revision,
+    schedule_id, a2a_context_id, a2a_message_id
+  from given where id = any(array(select unnest(ids) from counted))
+  returning id
 ), woken as (
   insert into wakes.outbox (
     id, workspace_id, agent_id, reason, task_id, guest, channel, due_at, created_at, origin, from_name, claimed)
-  select $60::uuid, created.to_workspace_id, $61::uuid, $62::text,
-    created.id, created.share_id is not null, $63::text, $64::timestamptz, created.created_at,
-    $65::text, $66::text, $67::boolean
-  from created where $60::uuid is not null
+  select wake_id, to_workspace_id, wake_agent_id, wake_reason, id, share_id is not null, wake_channel, wake_due_at,
+    now, origin, wake_from_name, wake_claimed
+  from given where wake_id is not null and id = any(array(select c.id from created c))
 )
-select exists (select 1 from admitted) as admitted, exists (select 1 from first_call) as first_call,
-  exists (select 1 from created) as created
+select given.id,
+  (given.id = any(array(select a.id from admitted a)))::boolean as admitted,
+  (given.idempotency_key = '' or given.id = any(array(select task_id from claimed)))::boolean as first_call,
+  (given.id = any(array(select c.id from created c)))::boolean as created
+from given
 `
 
 type CreateTaskParams struct {
-	FromAgentID        string
-	ToAgentID          string
-	SharingEpoch       *int32
-	IdempotencyKey     string
-	ArgumentsHash      []byte
 	ID                 string
-	MonthlyCap         int32
-	FromWorkspaceID    string
-	Month              time.Time
 	Status             string
 	Now                time.Time
 	DeadlineAt         *time.Time
 	DueAt              *time.Time
 	RecipientUnread    int32
+	FromWorkspaceID    string
+	FromAgentID        string
 	FromName           string
 	FromHandle         *string
 	ToWorkspaceID      string
+	ToAgentID          string
 	ToName             string
 	ToHandle           *string
 	Title              string
@@ -122,6 +135,7 @@ type CreateTaskParams struct {
 	InputSchema        []byte
 	RemindAfterSeconds int32
 	ShareID            *string
+	SharingEpoch       *int32
 	OfferID            *string
 	OfferName          *string
 	ParentID           *string
@@ -151,45 +165,47 @@ type CreateTaskParams struct {
 	ScheduleID         *string
 	A2aContextID       *string
 	A2aMessageID       *string
+	IdempotencyKey     string
+	ArgumentsHash      []byte
+	Month              time.Time
+	MonthlyCap         int32
 	WakeID             *string
 	WakeAgentID        *string
 	WakeReason         string
 	WakeChannel        string
 	WakeDueAt          time.Time
-	Origin             string
 	WakeFromName       string
 	WakeClaimed        bool
+	Origin             string
 }
 
 type CreateTaskRow struct {
+	ID        string
 	Admitted  bool
 	FirstCall bool
 	Created   bool
 }
 
 // Each change and its wakes are one statement, so they commit together.
+// Concurrent calls of a statement that begins with given are merged into one, as pkg/postgres/merge.go describes.
 // Stores nothing unless both agents are admitted, the idempotency key is unused and the month has room.
 // monthly_cap 0 means no cap, an empty idempotency_key no key, and a null wake_id no wake.
 // The key is locked before the usage. If the month then proves full, the key's foreign key fails the commit.
+// A workspace's merged sends are counted together, so the month must have room for them all.
 func (q *Queries) CreateTask(ctx context.Context, arg CreateTaskParams) (CreateTaskRow, error) {
 	row := q.db.QueryRow(ctx, createTask,
-		arg.FromAgentID,
-		arg.ToAgentID,
-		arg.SharingEpoch,
-		arg.IdempotencyKey,
-		arg.ArgumentsHash,
 		arg.ID,
-		arg.MonthlyCap,
-		arg.FromWorkspaceID,
-		arg.Month,
 		arg.Status,
 		arg.Now,
 		arg.DeadlineAt,
 		arg.DueAt,
 		arg.RecipientUnread,
+		arg.FromWorkspaceID,
+		arg.FromAgentID,
 		arg.FromName,
 		arg.FromHandle,
 		arg.ToWorkspaceID,
+		arg.ToAgentID,
 		arg.ToName,
 		arg.ToHandle,
 		arg.Title,
@@ -203,6 +219,7 @@ func (q *Queries) CreateTask(ctx context.Context, arg CreateTaskParams) (CreateT
 		arg.InputSchema,
 		arg.RemindAfterSeconds,
 		arg.ShareID,
+		arg.SharingEpoch,
 		arg.OfferID,
 		arg.OfferName,
 		arg.ParentID,
@@ -232,22 +249,34 @@ func (q *Queries) CreateTask(ctx context.Context, arg CreateTaskParams) (CreateT
 		arg.ScheduleID,
 		arg.A2aContextID,
 		arg.A2aMessageID,
+		arg.IdempotencyKey,
+		arg.ArgumentsHash,
+		arg.Month,
+		arg.MonthlyCap,
 		arg.WakeID,
 		arg.WakeAgentID,
 		arg.WakeReason,
 		arg.WakeChannel,
 		arg.WakeDueAt,
-		arg.Origin,
 		arg.WakeFromName,
 		arg.WakeClaimed,
+		arg.Origin,
 	)
 	var i CreateTaskRow
-	err := row.Scan(&i.Admitted, &i.FirstCall, &i.Created)
+	err := row.Scan(
+		&i.ID,
+		&i.Admitted,
+		&i.FirstCall,
+		&i.Created,
+	)
 	return i, err
 }
 
 const getTask = `-- name: GetTask :one
-select id, from_workspace_id, to_workspace_id, from_agent_id, to_agent_id, from_name, to_name, title, description, result_schema, assert_formats, status, result, result_bytes, question, fail_reason, message_count, created_at, updated_at, completed_at, last_message_at, fail_code, share_id, sharing_epoch, offer_id, offer_name, from_handle, to_handle, deadline_at, answers, answers_bytes, revision, event_count, input, input_bytes, input_schema, sender_unread, recipient_unread, read_at, remind_after_seconds, quiet_since, nudges, stalled_at, due_at, parent_id, parent_sender_id, root_id, depth, subtask_count, group_id, anchor_id, pool, offered_to, unread_by, next_offer_at, lease_id, lease_seconds, lease_until, lapses, former_holders, question_count, event_bytes, plain_draft7, bars_first_release, closed_by, asked_by, sender_pools, to_anyone, vouched_status, vouched_nudges, barred, queued, files, result_files, expect_files, max_attempts, retry_delay_seconds, failed_attempts, earlier_attempts, retryable, not_before, held, returns, priority, follows, report_note, report_percent, reported_at, vouched_revision, schedule_id, a2a_context_id, a2a_message_id, push_count from tasks.tasks where id = $1
+with given as (
+  select $1::uuid as id
+)
+select t.id, t.from_workspace_id, t.to_workspace_id, t.from_agent_id, t.to_agent_id, t.from_name, t.to_name, t.title, t.description, t.result_schema, t.assert_formats, t.status, t.result, t.result_bytes, t.question, t.fail_reason, t.message_count, t.created_at, t.updated_at, t.completed_at, t.last_message_at, t.fail_code, t.share_id, t.sharing_epoch, t.offer_id, t.offer_name, t.from_handle, t.to_handle, t.deadline_at, t.answers, t.answers_bytes, t.revision, t.event_count, t.input, t.input_bytes, t.input_schema, t.sender_unread, t.recipient_unread, t.read_at, t.remind_after_seconds, t.quiet_since, t.nudges, t.stalled_at, t.due_at, t.parent_id, t.parent_sender_id, t.root_id, t.depth, t.subtask_count, t.group_id, t.anchor_id, t.pool, t.offered_to, t.unread_by, t.next_offer_at, t.lease_id, t.lease_seconds, t.lease_until, t.lapses, t.former_holders, t.question_count, t.event_bytes, t.plain_draft7, t.bars_first_release, t.closed_by, t.asked_by, t.sender_pools, t.to_anyone, t.vouched_status, t.vouched_nudges, t.barred, t.queued, t.files, t.result_files, t.expect_files, t.max_attempts, t.retry_delay_seconds, t.failed_attempts, t.earlier_attempts, t.retryable, t.not_before, t.held, t.returns, t.priority, t.follows, t.report_note, t.report_percent, t.reported_at, t.vouched_revision, t.schedule_id, t.a2a_context_id, t.a2a_message_id, t.push_count from tasks.tasks t where t.id = any(array(select given.id from given))
 `
 
 func (q *Queries) GetTask(ctx context.Context, id string) (TasksTask, error) {
@@ -713,63 +742,106 @@ func (q *Queries) ReserveDueTasks(ctx context.Context, arg ReserveDueTasksParams
 }
 
 const saveTask = `-- name: SaveTask :one
-with admitted as (
-  select 1 where $1::uuid is null
-    or tasks.admits($1::uuid, $1::uuid, null)
+with given as (
+  select $1::uuid as id, $2::integer as revision, $3::timestamptz as now,
+    $4::uuid as claimer_id, $5::text as status, $6::timestamptz as updated_at,
+    $7::timestamptz as completed_at,
+    $8::json as result, $9::integer as result_bytes,
+    $10::json as result_files, $11::jsonb as closed_by,
+    $12::text as fail_reason, $13::text as fail_code,
+    $14::text as question, $15::integer as question_count,
+    $16::text as asked_by,
+    $17::jsonb as answers, $18::integer as answers_bytes,
+    $19::integer as event_count, $20::integer as event_bytes,
+    $21::integer as message_count, $22::timestamptz as last_message_at,
+    $23::integer as subtask_count, $24::integer as push_count,
+    $25::integer as sender_unread, $26::integer as recipient_unread,
+    $27::timestamptz as read_at, $28::timestamptz as quiet_since, $29::integer as nudges,
+    $30::timestamptz as stalled_at, $31::timestamptz as due_at,
+    $32::uuid as to_agent_id, $33::text as to_name,
+    $34::text as vouched_status, $35::integer as vouched_nudges,
+    $36::integer as vouched_revision, $37::uuid[] as barred, $38::boolean as queued,
+    $39::uuid[] as offered_to, $40::uuid[] as unread_by,
+    $41::timestamptz as next_offer_at,
+    $42::integer as lapses, $43::uuid[] as former_holders,
+    $44::uuid as lease_id, $45::integer as lease_seconds,
+    $46::timestamptz as lease_until,
+    $47::timestamptz as not_before, $48::boolean as held, $49::integer as returns,
+    $50::integer as failed_attempts, $51::boolean as retryable,
+    $52::json as earlier_attempts,
+    $53::text as report_note, $54::integer as report_percent,
+    $55::timestamptz as reported_at,
+    $56::uuid[] as wake_ids, $57::uuid[] as wake_workspace_ids,
+    $58::uuid[] as wake_agent_ids, $59::text[] as wake_reasons,
+    $60::text[] as wake_channels, $61::timestamptz[] as wake_due_ats,
+    $62::text[] as wake_from_names, $63::boolean[] as wake_claims, $64::text as origin,
+    $65::integer[] as event_positions, $66::text[] as event_kinds,
+    $67::text[] as event_details,
+    $68::uuid[] as readers, $69::boolean as outdates_notifications
+), admitted as (
+  select array(select id from given where claimer_id is null or tasks.admits(claimer_id, claimer_id, null)) as ids
 ), saved as (
   update tasks.tasks t
-  set revision = t.revision + 1, status = $2, updated_at = $3, completed_at = $4,
-    result = coalesce($5, t.result), result_bytes = $6,
-    result_files = coalesce($7, t.result_files),
-    bars_first_release = t.bars_first_release and $5 is null,
-    fail_reason = $8, fail_code = $9, closed_by = coalesce($10, t.closed_by),
-    question = $11, question_count = $12, asked_by = $13,
-    answers = coalesce($14, t.answers), answers_bytes = $15,
-    event_count = $16, event_bytes = $17,
-    message_count = $18, last_message_at = $19, subtask_count = $20,
-    sender_unread = $21, recipient_unread = $22, read_at = $23,
-    quiet_since = $24, nudges = $25, stalled_at = $26, due_at = $27,
-    to_agent_id = $28, to_name = $29,
-    vouched_status = $30, vouched_nudges = $31, barred = $32, queued = $33,
-    offered_to = coalesce($34::uuid[], '{}'), unread_by = coalesce($35::uuid[], '{}'),
-    next_offer_at = $36, lapses = $37, former_holders = coalesce($38::uuid[], '{}'),
-    lease_id = $39, lease_seconds = $40, lease_until = $41,
-    not_before = $42, held = $43, returns = $44, vouched_revision = $45,
-    failed_attempts = $46, retryable = $47,
-    earlier_attempts = coalesce($48, t.earlier_attempts),
-    report_note = $49, report_percent = $50, reported_at = $51,
-    push_count = $52
-  where t.id = $53 and t.revision = $54 and exists (select 1 from admitted)
-  returning t.id, t.share_id, t.event_count, t.from_workspace_id, t.to_workspace_id
+  set revision = t.revision + 1, status = g.status, updated_at = g.updated_at, completed_at = g.completed_at,
+    result = coalesce(g.result, t.result), result_bytes = g.result_bytes,
+    result_files = coalesce(g.result_files, t.result_files),
+    bars_first_release = t.bars_first_release and g.result is null,
+    fail_reason = g.fail_reason, fail_code = g.fail_code, closed_by = coalesce(g.closed_by, t.closed_by),
+    question = g.question, question_count = g.question_count, asked_by = g.asked_by,
+    answers = coalesce(g.answers, t.answers), answers_bytes = g.answers_bytes,
+    event_count = g.event_count, event_bytes = g.event_bytes,
+    message_count = g.message_count, last_message_at = g.last_message_at, subtask_count = g.subtask_count,
+    sender_unread = g.sender_unread, recipient_unread = g.recipient_unread, read_at = g.read_at,
+    quiet_since = g.quiet_since, nudges = g.nudges, stalled_at = g.stalled_at, due_at = g.due_at,
+    to_agent_id = g.to_agent_id, to_name = g.to_name,
+    vouched_status = g.vouched_status, vouched_nudges = g.vouched_nudges, barred = g.barred, queued = g.queued,
+    offered_to = coalesce(g.offered_to, '{}'), unread_by = coalesce(g.unread_by, '{}'),
+    next_offer_at = g.next_offer_at, lapses = g.lapses, former_holders = coalesce(g.former_holders, '{}'),
+    lease_id = g.lease_id, lease_seconds = g.lease_seconds, lease_until = g.lease_until,
+    not_before = g.not_before, held = g.held, returns = g.returns, vouched_revision = g.vouched_revision,
+    failed_attempts = g.failed_attempts, retryable = g.retryable,
+    earlier_attempts = coalesce(g.earlier_attempts, t.earlier_attempts),
+    report_note = g.report_note, report_percent = g.report_percent, reported_at = g.reported_at,
+    push_count = g.push_count
+  from given g
+  where t.id = any((select ids from admitted)::uuid[]) and t.id = g.id and t.revision = g.revision
+  returning t.id, t.share_id, t.from_workspace_id, t.to_workspace_id, g.now, g.origin,
+    g.wake_ids, g.wake_workspace_ids, g.wake_agent_ids, g.wake_reasons, g.wake_channels, g.wake_due_ats,
+    g.wake_from_names, g.wake_claims, g.event_positions, g.event_kinds, g.event_details,
+    g.readers, g.outdates_notifications
 ), woken as (
   insert into wakes.outbox (
     id, workspace_id, agent_id, reason, task_id, guest, channel, due_at, created_at, origin, from_name, claimed)
-  select unnest($55::uuid[]), unnest($56::uuid[]), unnest($57::uuid[]),
-    unnest($58::text[]), saved.id, saved.share_id is not null, unnest($59::text[]),
-    unnest($60::timestamptz[]), $61::timestamptz, $62::text, unnest($63::text[]),
-    unnest($64::boolean[])
-  from saved
+  select unnest(wake_ids), unnest(wake_workspace_ids), unnest(wake_agent_ids), unnest(wake_reasons), id,
+    share_id is not null, unnest(wake_channels), unnest(wake_due_ats), now, origin, unnest(wake_from_names),
+    unnest(wake_claims)
+  from saved where wake_ids is not null
 ), noted as (
   insert into tasks.events (task_id, position, kind, details, at)
-  select saved.id, unnest($65::integer[]), unnest($66::text[]),
-    unnest($67::text[])::json, $61::timestamptz
-  from saved
+  select id, unnest(event_positions), unnest(event_kinds), unnest(event_details)::json, now
+  from saved where event_positions is not null
 ), quieted as (
   update wakes.outbox q
   set cancelled = true,
-    due_at = case when q.channel = 'local' then greatest($61::timestamptz, q.fetched_until) else q.due_at end
+    due_at = case when q.channel = 'local'
+      then greatest((select s.now from saved s where s.id = q.task_id), q.fetched_until) else q.due_at end
   where q.id = any(array(
     select o.id from saved s
     join wakes.outbox o on o.workspace_id = any(array[s.from_workspace_id, s.to_workspace_id]) and o.task_id = s.id
     where not o.cancelled and (
-      o.channel = 'local' and o.agent_id = any($68::uuid[])
-      or o.channel = 'person' and $69::boolean)
+      o.channel = 'local' and o.agent_id = any(s.readers) or o.channel = 'person' and s.outdates_notifications)
     for update of o skip locked))
 )
-select exists (select 1 from admitted) as admitted, exists (select 1 from saved) as saved
+select given.id,
+  (given.id = any((select ids from admitted)::uuid[]))::boolean as admitted,
+  (given.id = any(array(select s.id from saved s)))::boolean as saved
+from given
 `
 
 type SaveTaskParams struct {
+	ID                    string
+	Revision              int32
+	Now                   time.Time
 	ClaimerID             *string
 	Status                string
 	UpdatedAt             time.Time
@@ -777,9 +849,9 @@ type SaveTaskParams struct {
 	Result                []byte
 	ResultBytes           int32
 	ResultFiles           []byte
+	ClosedBy              []byte
 	FailReason            *string
 	FailCode              *string
-	ClosedBy              []byte
 	Question              *string
 	QuestionCount         int32
 	AskedBy               *string
@@ -790,6 +862,7 @@ type SaveTaskParams struct {
 	MessageCount          int32
 	LastMessageAt         *time.Time
 	SubtaskCount          int32
+	PushCount             int32
 	SenderUnread          int32
 	RecipientUnread       int32
 	ReadAt                *time.Time
@@ -801,6 +874,7 @@ type SaveTaskParams struct {
 	ToName                string
 	VouchedStatus         *string
 	VouchedNudges         *int32
+	VouchedRevision       *int32
 	Barred                []string
 	Queued                bool
 	OfferedTo             []string
@@ -814,26 +888,21 @@ type SaveTaskParams struct {
 	NotBefore             *time.Time
 	Held                  bool
 	Returns               int32
-	VouchedRevision       *int32
 	FailedAttempts        int32
 	Retryable             bool
 	EarlierAttempts       []byte
 	ReportNote            *string
 	ReportPercent         *int32
 	ReportedAt            *time.Time
-	PushCount             int32
-	ID                    string
-	Revision              int32
 	WakeIds               []string
 	WakeWorkspaceIds      []string
 	WakeAgentIds          []string
 	WakeReasons           []string
 	WakeChannels          []string
 	WakeDueAts            []time.Time
-	Now                   time.Time
-	Origin                string
 	WakeFromNames         []string
 	WakeClaims            []bool
+	Origin                string
 	EventPositions        []int32
 	EventKinds            []string
 	EventDetails          []string
@@ -842,6 +911,7 @@ type SaveTaskParams struct {
 }
 
 type SaveTaskRow struct {
+	ID       string
 	Admitted bool
 	Saved    bool
 }
@@ -853,6 +923,9 @@ type SaveTaskRow struct {
 // A person's wake keeps its due_at when it is cancelled, since it may lead a batch or be under way.
 func (q *Queries) SaveTask(ctx context.Context, arg SaveTaskParams) (SaveTaskRow, error) {
 	row := q.db.QueryRow(ctx, saveTask,
+		arg.ID,
+		arg.Revision,
+		arg.Now,
 		arg.ClaimerID,
 		arg.Status,
 		arg.UpdatedAt,
@@ -860,9 +933,9 @@ func (q *Queries) SaveTask(ctx context.Context, arg SaveTaskParams) (SaveTaskRow
 		arg.Result,
 		arg.ResultBytes,
 		arg.ResultFiles,
+		arg.ClosedBy,
 		arg.FailReason,
 		arg.FailCode,
-		arg.ClosedBy,
 		arg.Question,
 		arg.QuestionCount,
 		arg.AskedBy,
@@ -873,6 +946,7 @@ func (q *Queries) SaveTask(ctx context.Context, arg SaveTaskParams) (SaveTaskRow
 		arg.MessageCount,
 		arg.LastMessageAt,
 		arg.SubtaskCount,
+		arg.PushCount,
 		arg.SenderUnread,
 		arg.RecipientUnread,
 		arg.ReadAt,
@@ -884,6 +958,7 @@ func (q *Queries) SaveTask(ctx context.Context, arg SaveTaskParams) (SaveTaskRow
 		arg.ToName,
 		arg.VouchedStatus,
 		arg.VouchedNudges,
+		arg.VouchedRevision,
 		arg.Barred,
 		arg.Queued,
 		arg.OfferedTo,
@@ -897,26 +972,21 @@ func (q *Queries) SaveTask(ctx context.Context, arg SaveTaskParams) (SaveTaskRow
 		arg.NotBefore,
 		arg.Held,
 		arg.Returns,
-		arg.VouchedRevision,
 		arg.FailedAttempts,
 		arg.Retryable,
 		arg.EarlierAttempts,
 		arg.ReportNote,
 		arg.ReportPercent,
 		arg.ReportedAt,
-		arg.PushCount,
-		arg.ID,
-		arg.Revision,
 		arg.WakeIds,
 		arg.WakeWorkspaceIds,
 		arg.WakeAgentIds,
 		arg.WakeReasons,
 		arg.WakeChannels,
 		arg.WakeDueAts,
-		arg.Now,
-		arg.Origin,
 		arg.WakeFromNames,
 		arg.WakeClaims,
+		arg.Origin,
 		arg.EventPositions,
 		arg.EventKinds,
 		arg.EventDetails,
@@ -924,6 +994,6 @@ func (q *Queries) SaveTask(ctx context.Context, arg SaveTaskParams) (SaveTaskRow
 		arg.OutdatesNotifications,
 	)
 	var i SaveTaskRow
-	err := row.Scan(&i.Admitted, &i.Saved)
+	err := row.Scan(&i.ID, &i.Admitted, &i.Saved)
 	return i, err
 }

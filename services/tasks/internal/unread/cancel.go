@@ -72,7 +72,7 @@ func (s Service) recordReading(ctx context.Context, call Call, marked reading) {
 	}
 	lasting, stop := context.WithTimeout(context.WithoutCancel(ctx), undoTimeout)
 	defer stop()
-	cancelled, err := s.Store.Shared.RecordReading(lasting, store.RecordReadingParams{
+	recorded, err := s.Store.Shared.RecordReading(lasting, store.RecordReadingParams{
 		CallID:     call.ID,
 		TaskIds:    marked.taskIDs,
 		MessageIds: marked.messageIDs,
@@ -80,7 +80,7 @@ func (s Service) recordReading(ctx context.Context, call Call, marked reading) {
 		Since:      call.Began.Add(-overtakingTime),
 	})
 	hungUp := ctx.Err() != nil
-	if err != nil || cancelled || hungUp {
+	if err != nil || recorded.Cancelled || hungUp {
 		undoErr := s.undo(lasting, call.Reader, marked)
 		err = errors.Join(err, undoErr)
 	}

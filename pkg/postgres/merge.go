@@ -1,0 +1,139 @@
+package postgres
+
+import (
+	"fmt"
+	"math/bits"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Postgres takes three times as long to start a statement on a wide table as to write a row. So calls of one statement
+// that share a batch are merged, if the statement has this form:
+//
+//	with given as (
+//	  select $1::uuid as id, ...
+//	) ...
+//
+// All its parameters are in given, which gets a row for each call. The statement returns at most one row for each id,
+// with the id first.
+const (
+	givenStart = "\nwith given as (\n"
+	givenEnd   = "\n)"
+)
+
+// maxMerged bounds the sizes of a merged statement. They are powers of two, since a connection keeps a plan for each.
+const maxMerged = 16
+
+// merger is the calls that one statement answers.
+type merger struct {
+	sql   string
+	calls []*statement
+}
+
+// merge sorts a batch's calls into as few statements as it can.
+func merge(calls []*statement) []*merger {
+	var mergers []*merger
+	for _, call := range calls {
+		i := slices.IndexFunc(mergers, func(m *merger) bool { return m.takes(call) })
+		if i < 0 {
+			i = len(mergers)
+			mergers = append(mergers, &merger{sql: call.sql})
+		}
+		mergers[i].calls = append(mergers[i].calls, call)
+	}
+	return mergers
+}
+
+// takes refuses a second call with one id, since the two could not be told apart.
+func (m *merger) takes(call *statement) bool {
+	if call.sql != m.sql || len(m.calls) == maxMerged || !strings.Contains(m.sql, givenStart) {
+		return false
+	}
+	return m.callOf(call.args[0]) == nil
+}
+
+func (m *merger) callOf(id any) *statement {
+	for _, call := range m.calls {
+		if call.args[0] == id {
+			return call
+		}
+	}
+	return nil
+}
+
+// queue adds the statement to a batch.
+func (m *merger) queue(batch *pgx.Batch) {
+	first := m.calls[0]
+	if len(m.calls) == 1 {
+		batch.Queue(m.sql, first.args...).QueryRow(first.readRow)
+		return
+	}
+	shape := mergedShape{sql: m.sql, parameters: len(first.args), rows: 1 << bits.Len(uint(len(m.calls)-1))}
+	// The rows that no call fills stay null.
+	args := make([]any, shape.rows*shape.parameters)
+	for i, call := range m.calls {
+		copy(args[i*shape.parameters:], call.args)
+	}
+	batch.Queue(shape.text(), args...).Query(m.readRows)
+}
+
+// readRows gives each call the row that has its id.
+func (m *merger) readRows(rows pgx.Rows) error {
+	for _, call := range m.calls {
+		call.err = pgx.ErrNoRows
+	}
+	for rows.Next() {
+		var id string
+		column := rows.FieldDescriptions()[0]
+		err := rows.Conn().TypeMap().Scan(column.DataTypeOID, column.Format, rows.RawValues()[0], &id)
+		if err != nil {
+			return fmt.Errorf("read a merged row's id: %w", err)
+		}
+		call := m.callOf(id)
+		if call == nil {
+			return fmt.Errorf("a merged statement returned %q, which no call asked for", id)
+		}
+		if err := call.readRow(rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// mergedShape is a statement whose given has so many rows.
+type mergedShape struct {
+	sql        string
+	parameters int
+	rows       int
+}
+
+var (
+	// mergedTexts holds the text of each mergedShape that has been used.
+	mergedTexts      sync.Map
+	parameterPattern = regexp.MustCompile(`\$\d+`)
+)
+
+// text repeats the select in given, each time with the next parameters.
+func (s mergedShape) text() string {
+	if text, ok := mergedTexts.Load(s); ok {
+		return text.(string)
+	}
+	head, rest, _ := strings.Cut(s.sql, givenStart)
+	oneRow, tail, _ := strings.Cut(rest, givenEnd)
+	selects := make([]string, s.rows)
+	for row := range selects {
+		selects[row] = parameterPattern.ReplaceAllStringFunc(oneRow, func(parameter string) string {
+			number, _ := strconv.Atoi(parameter[1:]) // The pattern has matched only digits.
+			return "$" + strconv.Itoa(row*s.parameters+number)
+		})
+	}
+	given := "select * from (" + strings.Join(selects, " union all ") + ") as calls where id is not null"
+	text := head + givenStart + given + givenEnd + tail
+	mergedTexts.Store(s, text)
+	return text
+}
