@@ -29,15 +29,7 @@ func (s *Server) ListAuditEntries(
 	if err != nil {
 		return nil, fmt.Errorf("read the query: %w", err)
 	}
-	sql := `select id, at, actor_kind, actor_id, actor_name, maker_id, maker_name,
-			action, target_kind, target_id, target_name, details, ip
-		from ` + s.Table.name() + `
-		where workspace_id = @workspace_id and (at, id) < (@before_time, @before_id) and starts_with(action, @action)
-			and (@actor = ''
-				or lower(@actor) in (actor_id, lower(actor_name), maker_id, maker_name)
-				or nullif(@member_id, '') in (actor_id, maker_id))
-		order by at desc, id desc limit @max_rows`
-	rows, err := s.Pool.Query(ctx, sql, pgx.NamedArgs{
+	rows, err := s.Pool.Query(ctx, s.Table.pageSQL(query), pgx.NamedArgs{
 		"workspace_id": principal.From(ctx).GetWorkspaceId(),
 		"before_time":  query.Before.CreatedAt,
 		"before_id":    query.Before.ID,
