@@ -32,6 +32,7 @@ import (
 	"github.com/replyslip-go/replyslip/services/tasks/internal/purge"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/pushes"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/revocation"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/rollup"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/schedules"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/schema"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/send"
@@ -130,6 +131,8 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 	background.Go(func() { follower.Run(ctx) })
 	background.Go(func() { sweeper.Run(ctx) })
 	background.Go(func() { detector.Run(ctx) })
+	counter := rollup.New(host, db, metrics)
+	background.Go(func() { counter.Run(ctx) })
 	background.Go(func() { fileService.RunSweeper(ctx) })
 	rules := append(purge.Rules(db, config.KeepTasks), store.AuditTable.Retention(pool, config.AuditLog))
 	background.Go(func() { retention.Run(ctx, host, rules...) })

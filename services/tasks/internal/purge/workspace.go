@@ -6,6 +6,7 @@ import (
 
 	"github.com/replyslip-go/replyslip/pkg/audit"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/commit"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/rollup"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/store"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/task"
 )
@@ -38,6 +39,9 @@ func (w Workspace) DeleteAll(ctx context.Context) error {
 	}
 	if _, err := w.deleteMessages(ctx, allMessages, nil); err != nil {
 		return err
+	}
+	if err := rollup.Settle(ctx, w.Store); err != nil {
+		return fmt.Errorf("remove the workspace from the counters: %w", err)
 	}
 	if err := w.forgetFiles(ctx); err != nil {
 		return err

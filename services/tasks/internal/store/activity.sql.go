@@ -9,32 +9,19 @@ import (
 )
 
 const countActivity = `-- name: CountActivity :many
-with sends as (
-  select t.created_at, 'tasks_created' as counter,
-    t.from_workspace_id, t.from_agent_id, t.from_name, t.to_workspace_id, t.to_agent_id, t.to_name
-  from tasks.tasks t where t.created_at >= $1::timestamptz
-  union all
-  select m.created_at, 'messages_sent', m.workspace_id, m.from_agent_id, m.from_name,
-    m.workspace_id, m.to_agent_id, m.to_name
-  from tasks.messages m where m.created_at >= $1::timestamptz
-), counted as (
-  select e.created_at as at, e.counter, e.from_workspace_id as workspace_id from sends e
-  union all
-  select c.completed_at, case c.status when 'done' then 'tasks_completed' else 'tasks_failed' end, c.from_workspace_id
-  from tasks.tasks c where c.completed_at >= $1::timestamptz
-), active as (
-  select to_char(s.created_at at time zone 'utc', 'YYYY-MM-DD') as date,
-    s.from_workspace_id as workspace_id, s.from_agent_id as agent_id
-  from sends s where s.from_name not like 'person:%'
-  union
-  select to_char(r.created_at at time zone 'utc', 'YYYY-MM-DD'), r.to_workspace_id, r.to_agent_id from sends r
-  where r.to_agent_id <> '00000000-0000-0000-0000-000000000000' and r.to_name not like 'person:%'
+with counted as (
+  select a.start, a.counter, a.agent_id, sum(a.count) as count from tasks.activity a
+  where a.counter = any('{tasks_created,tasks_completed,tasks_failed,messages_sent,active_agents}'::text[])
+    and a.start >= $1::timestamptz and a.workspace_id <> all($2::uuid[])
+  group by 1, 2, 3 having sum(a.count) > 0
 )
-select to_char(counted.at at time zone 'utc', 'YYYY-MM-DD')::text as date, counted.counter::text, count(*)
-from counted where counted.workspace_id <> all($2::uuid[]) group by 1, 2
+select to_char(c.start at time zone 'utc', 'YYYY-MM-DD')::text as date, c.counter::text as counter,
+  c.count::bigint as count
+from counted c where c.counter <> 'active_agents'
 union all
-select coalesce(active.date, ''), 'active_agents', count(distinct active.agent_id)
-from active where active.workspace_id <> all($2::uuid[]) group by rollup (active.date)
+select coalesce(to_char(active.start at time zone 'utc', 'YYYY-MM-DD'), ''), 'active_agents',
+  count(distinct active.agent_id)
+from counted active where active.counter = 'active_agents' group by rollup (active.start)
 `
 
 type CountActivityParams struct {
@@ -43,12 +30,12 @@ type CountActivityParams struct {
 }
 
 type CountActivityRow struct {
-	Date           string
-	CountedCounter string
-	Count          int64
+	Date    string
+	Counter string
+	Count   int64
 }
 
-// Counts sends, endings and active agents by day, in all workspaces but the excluded.
+// Counts sends, endings and active agents by day, in all workspaces but the excluded. since is a midnight in UTC.
 // The row with an empty date has the agents that were active on any of the days.
 func (q *Queries) CountActivity(ctx context.Context, arg CountActivityParams) ([]CountActivityRow, error) {
 	rows, err := q.db.Query(ctx, countActivity, arg.Since, arg.Excluded)
@@ -59,7 +46,7 @@ func (q *Queries) CountActivity(ctx context.Context, arg CountActivityParams) ([
 	var items []CountActivityRow
 	for rows.Next() {
 		var i CountActivityRow
-		if err := rows.Scan(&i.Date, &i.CountedCounter, &i.Count); err != nil {
+		if err := rows.Scan(&i.Date, &i.Counter, &i.Count); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -70,42 +57,55 @@ func (q *Queries) CountActivity(ctx context.Context, arg CountActivityParams) ([
 	return items, nil
 }
 
-const countByPeriod = `-- name: CountByPeriod :many
-select period::integer, wanted::text as status, (
-  (select count(*) from tasks.tasks r
-   where r.to_workspace_id = $1::uuid and r.status = wanted
-     and r.created_at >= ($2::timestamptz[])[period] and r.created_at < ($2::timestamptz[])[period + 1]) +
-  (select count(*) from tasks.tasks g
-   where g.from_workspace_id = $1::uuid and g.share_id is not null and g.status = wanted
-     and g.created_at >= ($2::timestamptz[])[period] and g.created_at < ($2::timestamptz[])[period + 1])
-)::integer as tasks
-from generate_series(1, cardinality($2::timestamptz[]) - 1) as period, unnest($3::text[]) as wanted
+const countByHour = `-- name: CountByHour :many
+select start::timestamptz, counter::text as status, sum(count)::integer as tasks from (
+  select a.start, a.counter, a.count from tasks.activity_counts a
+  where a.workspace_id = $1::uuid and a.counter = any($2::text[]) and a.start >= $3::timestamptz
+  union all
+  select c.start, c.counter, c.count from tasks.activity_changes c
+  where c.workspace_id = $1::uuid and c.counter = any($2::text[]) and c.start >= $3::timestamptz
+  union all
+  select tasks.start_of('1 hour', r.created_at), r.status, 1 from tasks.tasks r
+  where r.to_workspace_id = $1::uuid and r.status = any($2::text[])
+    and r.created_at >= (select greatest($3::timestamptz, tasks.counted_until()))
+  union all
+  select tasks.start_of('1 hour', g.created_at), g.status, 1 from tasks.tasks g
+  where g.from_workspace_id = $1::uuid and g.share_id is not null
+    and g.created_at >= (select greatest($3::timestamptz, tasks.counted_until()))
+  union all
+  select tasks.start_of('1 hour', t.created_at), t.status, 1 from tasks.tasks t
+  where t.id = any(array(
+      select u.task_id from tasks.uncounted_tasks u
+      where u.workspace_id = $1::uuid and u.start >= $3::timestamptz))
+    and $1::uuid in (t.from_workspace_id, t.to_workspace_id)
+) as parts
+group by 1, 2
 `
 
-type CountByPeriodParams struct {
+type CountByHourParams struct {
 	WorkspaceID string
-	Bounds      []time.Time
 	Statuses    []string
+	Since       time.Time
 }
 
-type CountByPeriodRow struct {
-	Period int32
+type CountByHourRow struct {
+	Start  time.Time
 	Status string
 	Tasks  int32
 }
 
-// Counts the tasks that a workspace received, or sent as a guest, by when they were sent and by their status.
-// Each count of received ones reads only an index.
-func (q *Queries) CountByPeriod(ctx context.Context, arg CountByPeriodParams) ([]CountByPeriodRow, error) {
-	rows, err := q.db.Query(ctx, countByPeriod, arg.WorkspaceID, arg.Bounds, arg.Statuses)
+// Counts the tasks that a workspace received, or sent as a guest, by the hour of their sending and by their status.
+// The parts are those of the view tasks.activity, each found by the workspace.
+func (q *Queries) CountByHour(ctx context.Context, arg CountByHourParams) ([]CountByHourRow, error) {
+	rows, err := q.db.Query(ctx, countByHour, arg.WorkspaceID, arg.Statuses, arg.Since)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []CountByPeriodRow
+	var items []CountByHourRow
 	for rows.Next() {
-		var i CountByPeriodRow
-		if err := rows.Scan(&i.Period, &i.Status, &i.Tasks); err != nil {
+		var i CountByHourRow
+		if err := rows.Scan(&i.Start, &i.Status, &i.Tasks); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

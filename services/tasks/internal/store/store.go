@@ -19,11 +19,18 @@ type Store struct {
 	// Shared sends the statements of concurrent calls together. It is for the frequent ones, which find or change a
 	// few rows by index.
 	Shared *Queries
-	pool   *pgxpool.Pool
+	// ByIndex is for lists whose bounds come from other rows, so that Postgres cannot tell how little they read.
+	ByIndex *Queries
+	pool    *pgxpool.Pool
 }
 
 func Open(pool *pgxpool.Pool) *Store {
-	return &Store{Queries: New(pool), Shared: New(postgres.Share(pool)), pool: pool}
+	return &Store{
+		Queries: New(pool),
+		Shared:  New(postgres.Share(pool)),
+		ByIndex: New(postgres.ByIndex{Pool: pool}),
+		pool:    pool,
+	}
 }
 
 // InTx commits what work did, unless it returns an error.

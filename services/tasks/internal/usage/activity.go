@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -56,13 +57,13 @@ func (s *Server) GetActivity(
 	workspaceID := principal.From(ctx).GetWorkspaceId()
 	bounds := chartRanges[rangeName].bounds(s.Now())
 
-	counts, err := s.Store.CountByPeriod(ctx, store.CountByPeriodParams{
+	counts, err := s.Store.ByIndex.CountByHour(ctx, store.CountByHourParams{
 		WorkspaceID: workspaceID,
-		Bounds:      bounds,
+		Since:       bounds[0],
 		Statuses:    task.Statuses,
 	})
 	if err != nil {
-		return nil, fmt.Errorf("count tasks by period: %w", err)
+		return nil, fmt.Errorf("count tasks by the hour: %w", err)
 	}
 	sample, err := s.Store.SampleActivity(ctx, store.SampleActivityParams{
 		WorkspaceID: workspaceID,
@@ -91,19 +92,22 @@ func (s *Server) GetActivity(
 }
 
 // periodsOf sorts the counts into the periods that lie between the bounds.
-func periodsOf(bounds []time.Time, counts []store.CountByPeriodRow) []*tasksv1.Period {
+func periodsOf(bounds []time.Time, counts []store.CountByHourRow) []*tasksv1.Period {
 	var periods []*tasksv1.Period
 	for _, start := range bounds[:len(bounds)-1] {
 		periods = append(periods, &tasksv1.Period{Start: timestamppb.New(start)})
 	}
 	for _, count := range counts {
-		// The query numbers the periods from 1.
-		period := periods[count.Period-1]
+		next := slices.IndexFunc(bounds, count.Start.Before)
+		if next < 1 {
+			continue // A clock that is ahead has dated these after the last period.
+		}
+		period := periods[next-1]
 		switch count.Status {
 		case task.Done:
-			period.Done = count.Tasks
+			period.Done += count.Tasks
 		case task.Failed:
-			period.Failed = count.Tasks
+			period.Failed += count.Tasks
 		default:
 			period.Unfinished += count.Tasks
 		}

@@ -52,7 +52,7 @@ func (s *Server) GetUsage(ctx context.Context, _ *tasksv1.GetUsageRequest) (*tas
 func (s *Server) CountActivity(
 	ctx context.Context, req *tasksv1.CountActivityRequest,
 ) (*tasksv1.CountActivityResponse, error) {
-	rows, err := s.Store.CountActivity(ctx, store.CountActivityParams{
+	rows, err := s.Store.ByIndex.CountActivity(ctx, store.CountActivityParams{
 		Since: req.GetSince().AsTime(),
 		// The nil id stands for a workspace that has deleted its side of a task.
 		Excluded: append(req.GetExcludedWorkspaceIds(), ids.Nil),
@@ -64,7 +64,7 @@ func (s *Server) CountActivity(
 	for _, row := range rows {
 		res.Counts = append(res.Counts, &tasksv1.ActivityCount{
 			Date:    row.Date,
-			Counter: row.CountedCounter,
+			Counter: row.Counter,
 			Count:   row.Count,
 		})
 	}

@@ -116,7 +116,7 @@ func TestStoredBytesFollowAnySeriesOfWrites(t *testing.T) {
 func TestTheRelaysActivityLeavesOutExcludedAndDeletedWorkspaces(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
-	yesterday := noon.Add(-day)
+	yesterday := noon.Truncate(day).Add(-day)
 	s.AddTask(s.planner, s.coder, columns{"created_at": yesterday}, storetest.DoneAt(noon))
 	s.AddTask(s.planner, s.coder, columns{"created_at": yesterday.Add(-time.Second)})
 	s.AddMessage(s.planner, s.coder)

@@ -1,15 +1,28 @@
--- name: CountByPeriod :many
--- Counts the tasks that a workspace received, or sent as a guest, by when they were sent and by their status.
--- Each count of received ones reads only an index.
-select period::integer, wanted::text as status, (
-  (select count(*) from tasks.tasks r
-   where r.to_workspace_id = @workspace_id::uuid and r.status = wanted
-     and r.created_at >= (@bounds::timestamptz[])[period] and r.created_at < (@bounds::timestamptz[])[period + 1]) +
-  (select count(*) from tasks.tasks g
-   where g.from_workspace_id = @workspace_id::uuid and g.share_id is not null and g.status = wanted
-     and g.created_at >= (@bounds::timestamptz[])[period] and g.created_at < (@bounds::timestamptz[])[period + 1])
-)::integer as tasks
-from generate_series(1, cardinality(@bounds::timestamptz[]) - 1) as period, unnest(@statuses::text[]) as wanted;
+-- name: CountByHour :many
+-- Counts the tasks that a workspace received, or sent as a guest, by the hour of their sending and by their status.
+-- The parts are those of the view tasks.activity, each found by the workspace.
+select start::timestamptz, counter::text as status, sum(count)::integer as tasks from (
+  select a.start, a.counter, a.count from tasks.activity_counts a
+  where a.workspace_id = @workspace_id::uuid and a.counter = any(@statuses::text[]) and a.start >= @since::timestamptz
+  union all
+  select c.start, c.counter, c.count from tasks.activity_changes c
+  where c.workspace_id = @workspace_id::uuid and c.counter = any(@statuses::text[]) and c.start >= @since::timestamptz
+  union all
+  select tasks.start_of('1 hour', r.created_at), r.status, 1 from tasks.tasks r
+  where r.to_workspace_id = @workspace_id::uuid and r.status = any(@statuses::text[])
+    and r.created_at >= (select greatest(@since::timestamptz, tasks.counted_until()))
+  union all
+  select tasks.start_of('1 hour', g.created_at), g.status, 1 from tasks.tasks g
+  where g.from_workspace_id = @workspace_id::uuid and g.share_id is not null
+    and g.created_at >= (select greatest(@since::timestamptz, tasks.counted_until()))
+  union all
+  select tasks.start_of('1 hour', t.created_at), t.status, 1 from tasks.tasks t
+  where t.id = any(array(
+      select u.task_id from tasks.uncounted_tasks u
+      where u.workspace_id = @workspace_id::uuid and u.start >= @since::timestamptz))
+    and @workspace_id::uuid in (t.from_workspace_id, t.to_workspace_id)
+) as parts
+group by 1, 2;
 
 -- name: SampleActivity :many
 -- Lists the newest tasks that a workspace received, or sent as a guest, since a time.
@@ -31,31 +44,18 @@ from (
 order by created_at desc limit @max_rows::integer;
 
 -- name: CountActivity :many
--- Counts sends, endings and active agents by day, in all workspaces but the excluded.
+-- Counts sends, endings and active agents by day, in all workspaces but the excluded. since is a midnight in UTC.
 -- The row with an empty date has the agents that were active on any of the days.
-with sends as (
-  select t.created_at, 'tasks_created' as counter,
-    t.from_workspace_id, t.from_agent_id, t.from_name, t.to_workspace_id, t.to_agent_id, t.to_name
-  from tasks.tasks t where t.created_at >= @since::timestamptz
-  union all
-  select m.created_at, 'messages_sent', m.workspace_id, m.from_agent_id, m.from_name,
-    m.workspace_id, m.to_agent_id, m.to_name
-  from tasks.messages m where m.created_at >= @since::timestamptz
-), counted as (
-  select e.created_at as at, e.counter, e.from_workspace_id as workspace_id from sends e
-  union all
-  select c.completed_at, case c.status when 'done' then 'tasks_completed' else 'tasks_failed' end, c.from_workspace_id
-  from tasks.tasks c where c.completed_at >= @since::timestamptz
-), active as (
-  select to_char(s.created_at at time zone 'utc', 'YYYY-MM-DD') as date,
-    s.from_workspace_id as workspace_id, s.from_agent_id as agent_id
-  from sends s where s.from_name not like 'person:%'
-  union
-  select to_char(r.created_at at time zone 'utc', 'YYYY-MM-DD'), r.to_workspace_id, r.to_agent_id from sends r
-  where r.to_agent_id <> '00000000-0000-0000-0000-000000000000' and r.to_name not like 'person:%'
+with counted as (
+  select a.start, a.counter, a.agent_id, sum(a.count) as count from tasks.activity a
+  where a.counter = any('{tasks_created,tasks_completed,tasks_failed,messages_sent,active_agents}'::text[])
+    and a.start >= @since::timestamptz and a.workspace_id <> all(@excluded::uuid[])
+  group by 1, 2, 3 having sum(a.count) > 0
 )
-select to_char(counted.at at time zone 'utc', 'YYYY-MM-DD')::text as date, counted.counter::text, count(*)
-from counted where counted.workspace_id <> all(@excluded::uuid[]) group by 1, 2
+select to_char(c.start at time zone 'utc', 'YYYY-MM-DD')::text as date, c.counter::text as counter,
+  c.count::bigint as count
+from counted c where c.counter <> 'active_agents'
 union all
-select coalesce(active.date, ''), 'active_agents', count(distinct active.agent_id)
-from active where active.workspace_id <> all(@excluded::uuid[]) group by rollup (active.date);
+select coalesce(to_char(active.start at time zone 'utc', 'YYYY-MM-DD'), ''), 'active_agents',
+  count(distinct active.agent_id)
+from counted active where active.counter = 'active_agents' group by rollup (active.start);
