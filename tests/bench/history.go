@@ -1,49 +1,83 @@
 package main
 
 import (
+	"fmt"
 	"maps"
+	"net/http"
 	"slices"
+	"syscall"
 	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/replyslip-go/replyslip/pkg/rpc"
 )
 
-// history times the tools, lists and pages of a workspace with 100,000 tasks, then with a million.
+const statsKey = "bench-statistics"
+
+// history is a relay with one workspace that has so many tasks.
+type history struct {
+	*bench
+	db     *pgxpool.Pool
+	tasks  int
+	agents []*agent
+}
+
+// history times the tools, lists and pages of a workspace with 100,000 tasks, and of one with a million.
 func (b *bench) history() {
-	calls := historyCalls(b.newAgents(b.serve(), 1, 20, nil))
-	names := slices.Sorted(maps.Keys(calls))
-	timeEach := func() []time.Duration {
-		return rpc.Map(names, func(name string) time.Duration { return medianTime(calls[name]) })
-	}
-
-	b.storeTasks(100_000)
-	few := timeEach()
-	b.storeTasks(900_000)
-	many := timeEach()
-
-	for i, name := range names {
-		report("%-44s %6.1f ms, then %6.1f ms: %.1f times",
-			name, millis(few[i]), millis(many[i]), float64(many[i])/float64(few[i]))
-	}
+	few := b.newHistory(b.emptyDatabase("bench_few"), 100_000)
+	many := b.newHistory(b.db, 1_000_000)
+	b.exec("checkpoint")
+	compareCalls(few.calls(), many.calls())
 	report("%d bytes on disk per task",
 		b.count("select pg_total_relation_size('tasks.tasks') / count(*) from tasks.tasks"))
+
+	report("with 5,000 and 50,000 open tasks in a pool:")
+	compareCalls(few.backlogCalls(), many.backlogCalls())
 }
 
-// medianTime repeats a call at least 21 times, and for at least a second.
-func medianTime(call func()) time.Duration {
-	var spans []time.Duration
-	first := time.Now()
-	for len(spans) < 21 || time.Since(first) < time.Second {
+// newHistory stores the rows while the relay is stopped. So it starts with nothing counted, as after an upgrade.
+func (b *bench) newHistory(db *pgxpool.Pool, tasks int) *history {
+	first := b.serveWith(b.binary("replyslip"), db)
+	h := &history{bench: b, db: db, tasks: tasks, agents: b.newAgents(first, 1, 20, nil)}
+	first.processes[0].Signal(syscall.SIGTERM)
+	began := time.Now()
+	h.storePast()
+	storing := time.Since(began)
+
+	settings := relaySettings(db)
+	settings["STATS_API_KEY"] = statsKey
+	h.agents[0].url = b.serveWithSettings(b.binary("replyslip"), db, settings).url
+	h.awaitRollup(began)
+	report("%d tasks stored in %.0f s, and rolled up in %.1f s",
+		tasks, storing.Seconds(), (time.Since(began) - storing).Seconds())
+	h.exec("vacuum analyze tasks.activity_counts, tasks.activity_changes, tasks.uncounted_tasks")
+	return h
+}
+
+// compareCalls makes each call on the two relays in turn, at least 15 times and for at least half a second.
+func compareCalls(few, many map[string]func()) {
+	for _, name := range slices.Sorted(maps.Keys(few)) {
+		var withFew, withMany []float64
 		began := time.Now()
-		call()
-		spans = append(spans, time.Since(began))
+		for len(withFew) < 15 || time.Since(began) < time.Second/2 {
+			withFew = append(withFew, millisOf(few[name]))
+			withMany = append(withMany, millisOf(many[name]))
+		}
+		report("%-44s %6.1f ms, then %6.1f ms: %.1f times",
+			name, median(withFew), median(withMany), median(withMany)/median(withFew))
 	}
-	return median(spans)
 }
 
-// historyCalls returns what history times, by its name in the report.
-func historyCalls(agents []*agent) map[string]func() {
-	a, other := agents[0], agents[1]
+func millisOf(call func()) float64 {
+	began := time.Now()
+	call()
+	return millis(time.Since(began))
+}
+
+// calls returns what is timed, by its name in the report.
+func (h *history) calls() map[string]func() {
+	a, other := h.agents[0], h.agents[1]
 	a.api("PUT /agents/"+a.id+"/pools", `{"pools":["bench"]}`)
 	id := other.send(a, resultSchema)
 	yesterday := rpc.FormatTime(time.Now().Add(-24 * time.Hour))
@@ -68,7 +102,7 @@ func historyCalls(agents []*agent) map[string]func() {
 		},
 		"tool: list_tasks, updated in a day": tool("list_tasks", `{"updated_since":"`+yesterday+`"}`),
 
-		"tool: send_message":     tool("send_message", `{"to":"`+agents[2].name+`","body":"Hello"}`),
+		"tool: send_message":     tool("send_message", `{"to":"`+h.agents[2].name+`","body":"Hello"}`),
 		"tool: whoami":           tool("whoami", "{}"),
 		"tool: list_agents":      tool("list_agents", "{}"),
 		"tool: get_task":         tool("get_task", `{"id":"`+id+`"}`),
@@ -85,40 +119,41 @@ func historyCalls(agents []*agent) map[string]func() {
 		"page: a task":                      page("/dashboard/tasks/" + id),
 		"page: a search that finds nothing": page("/dashboard/tasks?q=needle"),
 		"page: an agent":                    page("/dashboard/agents/" + a.id),
+
+		"page: overview of 24 hours":     page("/dashboard?range=24h"),
+		"page: a search that finds many": page("/dashboard/tasks?q=stored"),
+		"page: inbox":                    page("/dashboard/inbox"),
+		"route: statistics":              h.readStatistics,
+
+		"audit: the newest":                     page("/dashboard/audit"),
+		"audit: by an action's start":           page("/dashboard/audit?action=agent."),
+		"audit: by an action that is not there": page("/dashboard/audit?action=member.removed"),
+		"audit: by an agent":                    page("/dashboard/audit?actor=" + a.name),
+		"audit: by an actor that is not there":  page("/dashboard/audit?actor=nobody"),
+		"audit: by a token and an action":       page("/dashboard/audit?actor=ci&action=key.revoked"),
 	}
 }
 
-// insertClosedTasks adds $1 tasks of the last six days, each of the 20 agents sending to the next.
-// One in 17 failed, and one in three took five minutes. Their ids rise with their times, as real ones do.
-const insertClosedTasks = `
-	with agents as (
-		select array_agg(id order by name) as ids, array_agg(name order by name) as names,
-			min(workspace_id::text)::uuid as home
-		from auth.agents
-	), made as (
-		select n,
-			(lpad(to_hex($1::bigint * 10 + n), 12, '0') || substr(md5(n::text), 13))::uuid as id,
-			now() - interval '1 h' - interval '6 days' * (1 - n::float / $1) as at,
-			case when n % 3 = 0 then interval '5 min' else interval '5 s' end as took,
-			n % 17 = 0 as failed
-		from generate_series(1, $1::bigint) as n
-	)
-	insert into tasks.tasks (
-		id, anchor_id, from_workspace_id, to_workspace_id,
-		from_agent_id, to_agent_id, from_name, to_name,
-		title, description, result_schema, assert_formats,
-		status, result, result_bytes, fail_code,
-		created_at, updated_at, quiet_since, completed_at
-	)
-	select id, id, home, home,
-		ids[1 + n % 20], ids[1 + (n + 1) % 20], names[1 + n % 20], names[1 + (n + 1) % 20],
-		'Stored task ' || n, $2, $3::json, false,
-		case when failed then 'failed' else 'done' end, '{"answer":"ok"}', 15, case when failed then 'declined' end,
-		at, at + took, at, at + took
-	from agents, made`
+func (h *history) readStatistics() {
+	header := http.Header{"Authorization": {"Bearer " + statsKey}}
+	status, text := h.fetch(http.MethodGet, h.agents[0].url+"/api/admin/stats", header, "")
+	if status != http.StatusOK {
+		h.check(fmt.Errorf("the statistics: %d: %.500s", status, text))
+	}
+}
 
-func (b *bench) storeTasks(count int) {
-	b.exec(insertClosedTasks, count, description, resultSchema)
-	b.exec("vacuum analyze tasks.tasks")
-	b.exec("checkpoint")
+// backlogCalls fills a pool, and returns what is timed beside it.
+func (h *history) backlogCalls() map[string]func() {
+	member, outsider := h.agents[3], h.agents[0]
+	member.api("PUT /agents/"+member.id+"/pools", `{"pools":["backlog"]}`)
+	h.storeBacklog()
+
+	return map[string]func(){
+		"tool: a claim by priority, and its answer": func() {
+			member.complete(member.call("claim_task", "{}").Get("task.id").Str, `{"answer":"ok"}`)
+		},
+		"tool: list_tasks, in the pool":     func() { member.call("list_tasks", "{}") },
+		"tool: list_tasks, in another pool": func() { outsider.call("list_tasks", "{}") },
+		"page: overview":                    func() { member.visit("GET /dashboard", "") },
+	}
 }
