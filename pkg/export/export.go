@@ -22,6 +22,8 @@ type Section struct {
 	Name string
 	// Select names the columns to export, among them a uuid called id. $1 is the workspace's id.
 	Select string
+	// Page takes the place of Select for a list that no query can give. after is the last page's LastId, or empty.
+	Page func(ctx context.Context, workspaceID, after string) (*exportv1.ExportPageResponse, error)
 }
 
 // Server implements ExportService.
@@ -39,6 +41,9 @@ func (s *Server) ExportPage(
 		return &exportv1.ExportPageResponse{}, nil
 	}
 	section := s.Sections[req.GetSection()]
+	if section.Page != nil {
+		return section.Page(ctx, req.GetWorkspaceId(), req.GetAfterId())
+	}
 	// row_to_json, unlike to_jsonb, copies callers' JSON as it is.
 	sql := "select id, row_to_json(exported) from (" + section.Select + ") exported where id > $2 order by id limit $3"
 	afterID := cmp.Or(req.GetAfterId(), ids.Nil)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -169,7 +170,8 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 	tasksv1.RegisterFileServiceServer(server, fileService)
 	tasksv1.RegisterLedgerServiceServer(server, usageServer)
 	auditv1.RegisterAuditServiceServer(server, &auditstore.Server{Pool: pool, Table: store.AuditTable})
-	exportv1.RegisterExportServiceServer(server, &export.Server{Pool: pool, Sections: store.Exported})
+	exported := append(slices.Clone(store.Exported), fileService.ExportSection())
+	exportv1.RegisterExportServiceServer(server, &export.Server{Pool: pool, Sections: exported})
 
 	if err := server.Run(ctx); err != nil {
 		return fmt.Errorf("serve gRPC: %w", err)

@@ -119,6 +119,14 @@ func TestExportingAWorkspace(t *testing.T) {
 
 		"notification_settings": 1,
 		"push_settings":         0,
+		"handles":               1,
+		"former_names":          0,
+		"sessions":              1,
+		"identities":            0,
+		"idempotency_keys":      0,
+		"usage":                 1,
+		"file_contents":         0,
+		"wake_failures":         0,
 	}, counts)
 	require.Equal(t, 230, strings.Count(text, result))
 	require.NotRegexp(t, "Unrelated|hash|sealed|"+host.hook.URL, text)

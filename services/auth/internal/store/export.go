@@ -8,7 +8,7 @@ import (
 var Exported = []export.Section{
 	{
 		Name: "workspaces",
-		Select: `select id, name, handle, plan, default_deadline_seconds, on_loop, created_at
+		Select: `select id, name, handle, plan, default_deadline_seconds, on_loop, created_at, first_agent_at
 			from auth.workspaces where id = $1`,
 	},
 	{
@@ -36,7 +36,7 @@ var Exported = []export.Section{
 	},
 	{
 		Name: "keys",
-		Select: `select id, agent_id, prefix, created_at, revoked_at, last_used_at, member_id
+		Select: `select id, agent_id, prefix, created_at, revoked_at, last_used_at, member_id, role_cap
 			from auth.agent_keys where agent_id in (select id from auth.agents where workspace_id = $1)`,
 	},
 	{
@@ -58,7 +58,8 @@ var Exported = []export.Section{
 	},
 	{
 		Name: "join_codes",
-		Select: `select id, prefix, created_at, expires_at, revoked_at, consumed_at, consumed_by_agent_id, member_id
+		Select: `select id, prefix, created_at, expires_at, revoked_at, consumed_at, consumed_by_agent_id, member_id,
+				role_cap
 			from auth.join_codes where workspace_id = $1`,
 	},
 	{
@@ -82,4 +83,25 @@ var Exported = []export.Section{
 			from auth.invitations where workspace_id = $1`,
 	},
 	AuditTable.ExportSection(),
+	{
+		Name:   "handles",
+		Select: `select md5(handle)::uuid as id, handle from auth.handles where workspace_id = $1`,
+	},
+	{
+		Name: "former_names",
+		Select: `select md5(name)::uuid as id, name, user_id, is_last
+			from auth.former_names where workspace_id = $1`,
+	},
+	{
+		Name: "sessions",
+		Select: `select id, user_id, via, last_used_at, expires_at
+			from auth.member_sessions where workspace_id = $1`,
+	},
+	{
+		// Like her consents, a person's identities are only in a workspace that she made.
+		Name: "identities",
+		Select: `select md5(i.user_id || i.issuer)::uuid as id, i.user_id, i.issuer, i.subject, i.created_at
+			from auth.workspaces w join auth.identities i on i.user_id in (w.owner_id, w.added_by)
+			where w.id = $1`,
+	},
 }

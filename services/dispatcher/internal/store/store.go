@@ -106,10 +106,14 @@ func (q *Queries) RetentionRules(keepWakes retention.Period) []retention.Rule {
 // Exported is the dispatcher's part of a workspace's export.
 var Exported = []export.Section{
 	{Name: "wakes", Select: `
-		select id, agent_id, way, reason, task_id, status, attempts, last_error, attempt_log, created_at, finished_at
+		select id, agent_id, way, reason, task_id, status, attempts, last_error, attempt_log, created_at, finished_at,
+			guest
 		from wakes.history where workspace_id = $1
 		union all
-		select id, agent_id, way, reason, task_id, 'pending', attempts, last_error, attempt_log, created_at, null
+		select id, agent_id, way, reason, task_id, 'pending', attempts, last_error, attempt_log, created_at, null,
+			guest
 		from wakes.outbox where workspace_id = $1`},
 	AuditTable.ExportSection(),
+	{Name: "wake_failures", Select: `
+		select agent_id as id, failed_at, error from wakes.last_failures where workspace_id = $1`},
 }

@@ -1,6 +1,13 @@
 package store
 
-import "github.com/replyslip-go/replyslip/pkg/export"
+import (
+	"context"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/replyslip-go/replyslip/pkg/export"
+)
 
 // Exported is this service's part of a workspace's export. It shows no more of another workspace than the API does.
 // In each query, $1 is the workspace's id.
@@ -13,8 +20,8 @@ var Exported = []export.Section{
 			created_at, updated_at
 		from tasks.templates where workspace_id = $1`},
 	{Name: "schedules", Select: `
-		select s.id, name, cron, timezone, overlap, status, problem, member_id, member_name, token_name, next_at,
-			arguments as task, result_schema, input, files, created_at, updated_at,
+		select s.id, name, cron, timezone, overlap, status, problem, member_id, member_name, token_id, token_name,
+			next_at, arguments as task, result_schema, input, files, created_at, updated_at,
 			array(select json_build_object('at', n.at, 'outcome', n.outcome, 'ticks', n.ticks, 'manual', n.manual,
 				'task_id', n.task_id, 'reason', n.reason) from tasks.schedule_runs n
 				where n.schedule_id = s.id order by n.position) as runs
@@ -44,6 +51,15 @@ var Exported = []export.Section{
 			case when (closed_by->>'workspace_id')::uuid = $1 then closed_by - 'workspace_id'
 				else closed_by - array['id', 'name', 'workspace_id'] end as closed_by,
 			read_at, deadline_at, created_at, updated_at, completed_at,
+			remind_after_seconds, plain_draft7, to_anyone, held,
+			case when from_workspace_id = $1 then sender_unread > 0 end as unread_by_sender,
+			case when to_workspace_id = $1 then recipient_unread > 0 end as unread_by_recipient,
+			case when to_workspace_id = $1 then share_id end as share_id,
+			case when to_workspace_id = $1 then offer_id end as offer_id,
+			case when to_workspace_id = $1 then asked_by end as asked_by,
+			case when to_workspace_id = $1 then stalled_at end as stalled_at,
+			case when to_workspace_id = $1 then nullif(lease_seconds, 0) end as lease_seconds,
+			case when to_workspace_id = $1 then lease_until end as lease_until,
 			array(select json_build_object('at', e.at, 'kind', e.kind, 'details', e.details) from tasks.events e
 				where e.task_id = t.id and t.to_workspace_id = $1 order by e.position) as events
 		from tasks.tasks t where to_workspace_id = $1 or from_workspace_id = $1 and share_id is not null`},
@@ -52,24 +68,51 @@ var Exported = []export.Section{
 		select md5(task_id || id)::uuid as id, task_id, id as name, created_at
 		from tasks.push_settings where workspace_id = $1`},
 	{Name: "messages", Select: `
-		select id, task_id, from_name as "from", to_name as "to", from_agent_id, to_agent_id, body, files, created_at
+		select id, task_id, from_name as "from", to_name as "to", from_agent_id, to_agent_id, body, files, created_at,
+			position, read_at
 		from tasks.messages where workspace_id = $1`},
-	// These are the workspace's uploads, and the files of the schedules, tasks and messages above.
 	{Name: "files", Select: `
-		select id, name, size, sha256, media_type,
+		select id, name, size, sha256, media_type, is_text,
 			case when workspace_id = $1 then uploader_id end as uploader_id,
 			case when workspace_id = $1 then created_at end as created_at
-		from tasks.files where state = 'ready' and id in (
-			select id from tasks.files where workspace_id = $1
-			union all
-			select a.file_id from tasks.attachments a join tasks.schedules s on s.id = a.schedule_id
-			where s.workspace_id = $1
-			union all
-			select a.file_id from tasks.attachments a join tasks.tasks t on t.id = a.task_id
-			where a.part <> 'message'
-				and (t.to_workspace_id = $1 or t.from_workspace_id = $1 and t.share_id is not null)
-			union all
-			select a.file_id from tasks.attachments a join tasks.messages m on m.id = a.message_id
-			where m.workspace_id = $1)`},
+		from ` + exportedFiles},
 	AuditTable.ExportSection(),
+	// Each has the id of the task or message that it made.
+	{Name: "idempotency_keys", Select: `
+		select t.id, k.agent_id, k.key from tasks.tasks t join tasks.idempotency_keys k on k.task_id = t.id
+		where t.from_workspace_id = $1
+		union all
+		select m.id, k.agent_id, k.key from tasks.messages m join tasks.idempotency_keys k on k.message_id = m.id
+		where m.workspace_id = $1`},
+	{Name: "usage", Select: `
+		select md5(to_char(month, 'YYYY-MM'))::uuid as id, to_char(month, 'YYYY-MM') as month,
+			sum(tasks) as tasks, sum(messages) as messages
+		from tasks.usage where workspace_id = $1 group by usage.month`},
+}
+
+// exportedFiles are the workspace's uploads, and the files of its schedules, tasks and messages.
+const exportedFiles = `tasks.files where state = 'ready' and id in (
+	select id from tasks.files where workspace_id = $1
+	union all
+	select a.file_id from tasks.attachments a join tasks.schedules s on s.id = a.schedule_id where s.workspace_id = $1
+	union all
+	select a.file_id from tasks.attachments a join tasks.tasks t on t.id = a.task_id
+	where a.part <> 'message' and (t.to_workspace_id = $1 or t.from_workspace_id = $1 and t.share_id is not null)
+	union all
+	select a.file_id from tasks.attachments a join tasks.messages m on m.id = a.message_id where m.workspace_id = $1)`
+
+// PageExportedFiles lists the files of a workspace's export that have bytes at or after an offset in one of them.
+func (s *Store) PageExportedFiles(
+	ctx context.Context, workspaceID, fileID string, offset int64, maxRows int,
+) ([]TasksFile, error) {
+	const sql = `select * from ` + exportedFiles + ` and size > 0 and (id, size) > ($2, $3) order by id limit $4`
+	rows, err := s.pool.Query(ctx, sql, workspaceID, fileID, offset, maxRows)
+	if err != nil {
+		return nil, fmt.Errorf("list the export's files: %w", err)
+	}
+	files, err := pgx.CollectRows(rows, pgx.RowToStructByName[TasksFile])
+	if err != nil {
+		return nil, fmt.Errorf("read the export's files: %w", err)
+	}
+	return files, nil
 }
