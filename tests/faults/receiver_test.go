@@ -4,22 +4,55 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"unique"
 
 	"github.com/tidwall/gjson"
 )
 
-// change is what a wake tells of. Each happens at most once to a task of this load.
-type change struct{ task, reason, agent string }
+// arrival is one wake, however often it came.
+type arrival struct {
+	id            string
+	reason, agent unique.Handle[string]
+	// These count the times that it came.
+	accepted, refused int32
+}
 
-func (c change) String() string { return c.reason + " wake of " + c.task }
+// inbox is the wakes that all receivers and watchers have got.
+type inbox struct {
+	mu     sync.Mutex
+	byTask map[string][]arrival
+}
 
-// arrivals is the requests that told of one change.
-type arrivals struct {
-	ids      map[string]bool
-	accepted int
+// add copies what it keeps, since a part of the body would keep all of it in memory.
+func (b *inbox) add(agent string, wake gjson.Result, accepted bool) {
+	id, taskID := wake.Get("id").Str, strings.Clone(wake.Get("task_id").Str)
+	first := arrival{id: strings.Clone(id), reason: unique.Make(wake.Get("reason").Str), agent: unique.Make(agent)}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	arrivals := b.byTask[taskID]
+	i := slices.IndexFunc(arrivals, func(known arrival) bool { return known.id == id })
+	if i < 0 {
+		i = len(arrivals)
+		arrivals = append(arrivals, first)
+		b.byTask[taskID] = arrivals
+	}
+	if accepted {
+		arrivals[i].accepted++
+	} else {
+		arrivals[i].refused++
+	}
+}
+
+// of returns a copy of a task's wakes.
+func (b *inbox) of(taskID string) []arrival {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Clone(b.byTask[taskID])
 }
 
 // mood answers a request and reports whether it accepted it. number counts the receiver's requests.
@@ -28,17 +61,14 @@ type mood func(w http.ResponseWriter, r *http.Request, number int64) (accepted b
 // receiver is one pair's webhook.
 type receiver struct {
 	url      string
+	inbox    *inbox
 	mood     atomic.Pointer[mood]
 	requests atomic.Int64
-	refused  atomic.Int64
-
-	mu   sync.Mutex
-	seen map[change]*arrivals
 }
 
-func newReceiver(t *testing.T) *receiver {
+func newReceiver(t *testing.T, shared *inbox) *receiver {
 	t.Helper()
-	r := &receiver{seen: map[change]*arrivals{}}
+	r := &receiver{inbox: shared}
 	server := httptest.NewServer(r)
 	t.Cleanup(server.Close)
 	r.url = server.URL
@@ -50,22 +80,18 @@ func (r *receiver) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	if err != nil {
 		panic(http.ErrAbortHandler) // its sender was killed
 	}
-	wake := gjson.ParseBytes(body)
 	accepted := true
 	if respond := r.mood.Load(); respond != nil {
 		accepted = (*respond)(w, req, r.requests.Add(1))
 	}
-	told := change{task: wake.Get("task_id").Str, reason: wake.Get("reason").Str, agent: wake.Get("agent").Str}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.seen[told] == nil {
-		r.seen[told] = &arrivals{ids: map[string]bool{}}
+	posted := gjson.ParseBytes(body)
+	// A person's wakes come merged.
+	wakes := posted.Get("wakes").Array()
+	if len(wakes) == 0 {
+		wakes = append(wakes, posted)
 	}
-	r.seen[told].ids[wake.Get("id").Str] = true
-	if accepted {
-		r.seen[told].accepted++
-	} else {
-		r.refused.Add(1)
+	for _, wake := range wakes {
+		r.inbox.add(posted.Get("agent").Str, wake, accepted)
 	}
 }
 
