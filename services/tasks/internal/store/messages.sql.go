@@ -274,6 +274,7 @@ with marked as (
   update tasks.messages set read_at = $1::timestamptz
   where id = any(array(
     select m.id from tasks.messages m where m.id = any($2::uuid[]) and m.read_at is null
+      and not (select tasks.cancelled_since($3::text, $4::timestamptz))
     for no key update skip locked))
   returning id, workspace_id, to_agent_id, created_at
 ), quieted as (
@@ -282,18 +283,30 @@ with marked as (
     select o.id from marked join wakes.outbox o
       on (o.workspace_id, o.agent_id, o.created_at) = (marked.workspace_id, marked.to_agent_id, marked.created_at)
     where o.channel = 'local' and o.task_id is null and o.reason = 'message' for update of o skip locked))
+), recorded as (
+  insert into tasks.readings (call_id, task_ids, message_ids, at)
+  select $3::text, '{}', array_agg(marked.id), $1::timestamptz from marked
+  having count(*) > 0 and $3::text <> ''
 )
 select marked.id from marked
 `
 
 type MarkMessagesReadParams struct {
-	Now time.Time
-	Ids []string
+	Now    time.Time
+	Ids    []string
+	CallID string
+	Since  time.Time
 }
 
 // A message's wake has its created_at, which finds the local wakes that are no longer needed.
+// A call that has been cancelled marks nothing. Any other that has an id leaves its reading in the same commit.
 func (q *Queries) MarkMessagesRead(ctx context.Context, arg MarkMessagesReadParams) ([]string, error) {
-	rows, err := q.db.Query(ctx, markMessagesRead, arg.Now, arg.Ids)
+	rows, err := q.db.Query(ctx, markMessagesRead,
+		arg.Now,
+		arg.Ids,
+		arg.CallID,
+		arg.Since,
+	)
 	if err != nil {
 		return nil, err
 	}

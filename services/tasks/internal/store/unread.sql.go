@@ -233,17 +233,22 @@ with marked as (
   where t.id = any(array(
     select c.id from tasks.tasks c
     where c.id = any($2::uuid[]) and c.completed_at is not null
+      and not (select tasks.cancelled_since($3::text, $4::timestamptz))
       and case $1::uuid when c.from_agent_id then c.sender_unread when c.to_agent_id then c.recipient_unread end
-        between 1 and ($3::integer[])[array_position($2::uuid[], c.id)]
+        between 1 and ($5::integer[])[array_position($2::uuid[], c.id)]
     for no key update skip locked))
   returning t.id
 ), quieted as (
-  update wakes.outbox q set cancelled = true, due_at = greatest($4::timestamptz, q.fetched_until)
+  update wakes.outbox q set cancelled = true, due_at = greatest($6::timestamptz, q.fetched_until)
   where q.id = any(array(
     select o.id from wakes.outbox o
-    where o.channel = 'local' and o.workspace_id = $5::uuid and o.agent_id = $1::uuid
+    where o.channel = 'local' and o.workspace_id = $7::uuid and o.agent_id = $1::uuid
       and not o.cancelled
       and o.task_id in (select marked.id from marked) for update skip locked))
+), recorded as (
+  insert into tasks.readings (call_id, task_ids, message_ids, at)
+  select $3::text, array_agg(marked.id), '{}', $6::timestamptz from marked
+  having count(*) > 0 and $3::text <> ''
 )
 select marked.id from marked
 `
@@ -251,16 +256,21 @@ select marked.id from marked
 type MarkClosedTasksReadParams struct {
 	AgentID     string
 	Ids         []string
+	CallID      string
+	Since       time.Time
 	Revisions   []int32
 	Now         time.Time
 	WorkspaceID string
 }
 
 // ids and revisions run in step. News that came after the revision that the agent saw stays unread.
+// A call that has been cancelled marks nothing. Any other that has an id leaves its reading in the same commit.
 func (q *Queries) MarkClosedTasksRead(ctx context.Context, arg MarkClosedTasksReadParams) ([]string, error) {
 	rows, err := q.db.Query(ctx, markClosedTasksRead,
 		arg.AgentID,
 		arg.Ids,
+		arg.CallID,
+		arg.Since,
 		arg.Revisions,
 		arg.Now,
 		arg.WorkspaceID,

@@ -63,21 +63,21 @@ func (s Service) IsCancelled(ctx context.Context, call Call) (bool, error) {
 	return cancelled, nil
 }
 
-// recordReading leaves the row by which a cancellation finds what the call has just marked read. It undoes the reading
-// at once if the client has cancelled or hung up already, or if the row could not be written. The call goes on either
-// way, since the agent may still get its reply.
-func (s Service) recordReading(ctx context.Context, call Call, marked reading) {
-	if call.ID == "" || len(marked.taskIDs)+len(marked.messageIDs) == 0 {
+// recordReading leaves the row by which a cancellation finds the task that the call has just marked read. It undoes the
+// reading at once if the client has cancelled or hung up already, or if the row could not be written. The call goes on
+// either way, since the agent may still get its reply.
+func (s Service) recordReading(ctx context.Context, call Call, taskID string) {
+	if call.ID == "" {
 		return
 	}
+	marked := reading{taskIDs: []string{taskID}}
 	lasting, stop := context.WithTimeout(context.WithoutCancel(ctx), undoTimeout)
 	defer stop()
 	recorded, err := s.Store.Shared.RecordReading(lasting, store.RecordReadingParams{
-		CallID:     call.ID,
-		TaskIds:    marked.taskIDs,
-		MessageIds: marked.messageIDs,
-		Now:        s.Now(),
-		Since:      call.Began.Add(-overtakingTime),
+		CallID:  call.ID,
+		TaskIds: marked.taskIDs,
+		Now:     s.Now(),
+		Since:   call.cancellableFrom(),
 	})
 	hungUp := ctx.Err() != nil
 	if err != nil || recorded.Cancelled || hungUp {
@@ -86,5 +86,17 @@ func (s Service) recordReading(ctx context.Context, call Call, marked reading) {
 	}
 	if err != nil {
 		s.Log.WarnContext(ctx, "cannot record or undo what a call has read", "error", err)
+	}
+}
+
+// undoIfHungUp takes back a reading whose reply nobody awaits any more.
+func (s Service) undoIfHungUp(ctx context.Context, call Call, marked reading) {
+	if call.ID == "" || ctx.Err() == nil {
+		return
+	}
+	lasting, stop := context.WithTimeout(context.WithoutCancel(ctx), undoTimeout)
+	defer stop()
+	if err := s.undo(lasting, call.Reader, marked); err != nil {
+		s.Log.WarnContext(ctx, "cannot undo what a call has read", "error", err)
 	}
 }

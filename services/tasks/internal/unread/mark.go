@@ -29,6 +29,9 @@ type Call struct {
 	Began time.Time
 }
 
+// cancellableFrom returns the time of the earliest cancellation that counts for the call.
+func (c Call) cancellableFrom() time.Time { return c.Began.Add(-overtakingTime) }
+
 // MarkTaskRead records that the call shows a whole task, and returns the task as it is then.
 func (s Service) MarkTaskRead(ctx context.Context, call Call, found task.Task) (task.Task, error) {
 	var wasUnread bool
@@ -40,7 +43,7 @@ func (s Service) MarkTaskRead(ctx context.Context, call Call, found task.Task) (
 		return task.Task{}, err
 	}
 	if wasUnread {
-		s.recordReading(ctx, call, reading{taskIDs: []string{marked.ID}})
+		s.recordReading(ctx, call, marked.ID)
 	}
 	return marked, nil
 }
@@ -52,6 +55,8 @@ func (s Service) MarkClosedTasksRead(ctx context.Context, call Call, revisions m
 		WorkspaceID: call.Reader.WorkspaceID,
 		AgentID:     call.Reader.ID,
 		Now:         s.Now(),
+		CallID:      call.ID,
+		Since:       call.cancellableFrom(),
 	}
 	for id, revision := range revisions {
 		params.Ids = append(params.Ids, id)
@@ -61,17 +66,22 @@ func (s Service) MarkClosedTasksRead(ctx context.Context, call Call, revisions m
 	if err != nil {
 		return fmt.Errorf("mark tasks read: %w", err)
 	}
-	s.recordReading(ctx, call, reading{taskIDs: marked})
+	s.undoIfHungUp(ctx, call, reading{taskIDs: marked})
 	return nil
 }
 
 // MarkMessagesRead records that the call shows these messages, which are the reader's own and outside any thread.
 func (s Service) MarkMessagesRead(ctx context.Context, call Call, messageIDs []string) error {
-	marked, err := s.Store.MarkMessagesRead(ctx, store.MarkMessagesReadParams{Ids: messageIDs, Now: s.Now()})
+	marked, err := s.Store.MarkMessagesRead(ctx, store.MarkMessagesReadParams{
+		Ids:    messageIDs,
+		Now:    s.Now(),
+		CallID: call.ID,
+		Since:  call.cancellableFrom(),
+	})
 	if err != nil {
 		return fmt.Errorf("mark messages read: %w", err)
 	}
-	s.recordReading(ctx, call, reading{messageIDs: marked})
+	s.undoIfHungUp(ctx, call, reading{messageIDs: marked})
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package unread_test
 
 import (
+	"errors"
 	"math"
 	"testing"
 	"time"
@@ -94,4 +95,34 @@ func TestAnUndoneMessageIsUnreadAndWakesAgain(t *testing.T) {
 	require.NoError(t, s.Unread.Cancel(t.Context(), s.Coder.Actor, "call"))
 	require.Equal(t, 1, s.Count("tasks.messages where read_at is null"))
 	require.Equal(t, 1, s.Count(pendingWakes))
+}
+
+// A crash must not leave a mark that no cancellation can find, so nothing here may need a second commit.
+func TestAWaitOrAListMarksNothingThatItsCancellationCouldMiss(t *testing.T) {
+	t.Parallel()
+	s := tasktest.Start(t)
+	id := s.SendTask(s.Planner, tasktest.Call("Coder")).ID
+	require.Empty(t, s.Complete(s.Coder, id))
+	message := s.SendMessage(s.Coder, send.MessageCall{To: "Planner", Body: "Hi"})
+	markBoth := func() error {
+		call := callBy(s, s.Planner)
+		return errors.Join(
+			s.Unread.MarkClosedTasksRead(t.Context(), call, map[string]int32{id: math.MaxInt32}),
+			s.Unread.MarkMessagesRead(t.Context(), call, []string{message.ID}),
+		)
+	}
+	revision := s.Stored(id).Revision
+	requireUntouched := func() {
+		require.Equal(t, revision, s.Stored(id).Revision)
+		require.Equal(t, 1, s.Count("tasks.messages where read_at is null"))
+	}
+
+	s.Exec("alter table tasks.readings add constraint crash check (false) not valid")
+	require.Error(t, markBoth())
+	requireUntouched()
+
+	s.Exec("alter table tasks.readings drop constraint crash")
+	require.NoError(t, s.Unread.Cancel(t.Context(), s.Planner.Actor, "call"))
+	require.NoError(t, markBoth())
+	requireUntouched()
 }

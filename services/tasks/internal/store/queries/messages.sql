@@ -69,10 +69,12 @@ order by m.created_at desc, m.id desc;
 
 -- name: MarkMessagesRead :many
 -- A message's wake has its created_at, which finds the local wakes that are no longer needed.
+-- A call that has been cancelled marks nothing. Any other that has an id leaves its reading in the same commit.
 with marked as (
   update tasks.messages set read_at = @now::timestamptz
   where id = any(array(
     select m.id from tasks.messages m where m.id = any(@ids::uuid[]) and m.read_at is null
+      and not (select tasks.cancelled_since(@call_id::text, @since::timestamptz))
     for no key update skip locked))
   returning id, workspace_id, to_agent_id, created_at
 ), quieted as (
@@ -81,5 +83,9 @@ with marked as (
     select o.id from marked join wakes.outbox o
       on (o.workspace_id, o.agent_id, o.created_at) = (marked.workspace_id, marked.to_agent_id, marked.created_at)
     where o.channel = 'local' and o.task_id is null and o.reason = 'message' for update of o skip locked))
+), recorded as (
+  insert into tasks.readings (call_id, task_ids, message_ids, at)
+  select @call_id::text, '{}', array_agg(marked.id), @now::timestamptz from marked
+  having count(*) > 0 and @call_id::text <> ''
 )
 select marked.id from marked;

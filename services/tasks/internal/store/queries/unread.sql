@@ -70,6 +70,7 @@ order by at desc, id desc limit @max_rows::integer;
 
 -- name: MarkClosedTasksRead :many
 -- ids and revisions run in step. News that came after the revision that the agent saw stays unread.
+-- A call that has been cancelled marks nothing. Any other that has an id leaves its reading in the same commit.
 with marked as (
   update tasks.tasks t set revision = t.revision + 1,
     sender_unread = case when t.from_agent_id = @agent_id::uuid then 0 else t.sender_unread end,
@@ -77,6 +78,7 @@ with marked as (
   where t.id = any(array(
     select c.id from tasks.tasks c
     where c.id = any(@ids::uuid[]) and c.completed_at is not null
+      and not (select tasks.cancelled_since(@call_id::text, @since::timestamptz))
       and case @agent_id::uuid when c.from_agent_id then c.sender_unread when c.to_agent_id then c.recipient_unread end
         between 1 and (@revisions::integer[])[array_position(@ids::uuid[], c.id)]
     for no key update skip locked))
@@ -88,5 +90,9 @@ with marked as (
     where o.channel = 'local' and o.workspace_id = @workspace_id::uuid and o.agent_id = @agent_id::uuid
       and not o.cancelled
       and o.task_id in (select marked.id from marked) for update skip locked))
+), recorded as (
+  insert into tasks.readings (call_id, task_ids, message_ids, at)
+  select @call_id::text, array_agg(marked.id), '{}', @now::timestamptz from marked
+  having count(*) > 0 and @call_id::text <> ''
 )
 select marked.id from marked;
