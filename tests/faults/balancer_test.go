@@ -8,7 +8,6 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
-	"net/http/httptrace"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -24,9 +23,9 @@ import (
 
 const (
 	probeInterval = 100 * time.Millisecond
-	// noticeTime is how long the balancer may need to see that a gateway drains. It leaves the gateway most of the
-	// drain delay to read the last request.
-	noticeTime = 500 * time.Millisecond
+	// stallTime is a gap between two probes' answers that can make the balancer miss a drain. Three such gaps fit the
+	// drain delay: two to notice it, and one for the gateway to read the last request.
+	stallTime = drainDelay / 4
 )
 
 var probes = &http.Client{Timeout: proc.Patience, Transport: &http.Transport{}}
@@ -46,12 +45,12 @@ func isReady(ctx context.Context, address string) bool {
 }
 
 // balancer sends each request to a gateway whose /readyz last said yes, or to any if none did.
-// It tries another only after a refused connection, or if it was itself late.
+// It tries another only after a refused connection, or if the machine was too slow for a drain to work.
 type balancer struct {
 	t      *testing.T
 	client *http.Client
-	// late counts the requests that were lost because the balancer broke its side of the drain delay.
-	late atomic.Int64
+	// missedDrains counts the requests of that second kind.
+	missedDrains atomic.Int64
 
 	mu       sync.Mutex
 	gateways map[string]*gateway
@@ -60,8 +59,12 @@ type balancer struct {
 type gateway struct {
 	address string
 	ready   atomic.Bool
-	// toldToStop is when it got SIGTERM. The balancer does not route by it.
-	toldToStop atomic.Pointer[time.Time]
+
+	mu sync.Mutex
+	// toldToStop is when it got SIGTERM, or zero. The balancer does not route by it.
+	toldToStop time.Time
+	// probed is when the last probe ended, and stalled when the last one did that ended a gap of stallTime.
+	probed, stalled time.Time
 }
 
 func newBalancer(t *testing.T) *balancer {
@@ -86,8 +89,18 @@ func (b *balancer) add(address string) {
 
 func (b *balancer) probeUntilForgotten(g *gateway) {
 	for pause.For(b.t.Context(), probeInterval) == nil && b.find(g.address) != nil {
-		g.ready.Store(isReady(b.t.Context(), g.address))
+		g.record(isReady(b.t.Context(), g.address))
 	}
+}
+
+func (g *gateway) record(ready bool) {
+	g.ready.Store(ready)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if time.Since(g.probed) > stallTime {
+		g.stalled = time.Now()
+	}
+	g.probed = time.Now()
 }
 
 func (b *balancer) find(address string) *gateway {
@@ -98,9 +111,13 @@ func (b *balancer) find(address string) *gateway {
 
 // expectToLeave notes that a replica is about to get SIGTERM.
 func (b *balancer) expectToLeave(address string) {
-	if leaving := b.find(address); leaving != nil {
-		leaving.toldToStop.Store(new(time.Now()))
+	leaving := b.find(address)
+	if leaving == nil {
+		return
 	}
+	leaving.mu.Lock()
+	defer leaving.mu.Unlock()
+	leaving.toldToStop = time.Now()
 }
 
 // forget is for a replica that has exited for good.
@@ -149,11 +166,8 @@ func (b *balancer) do(
 	ctx context.Context, method, path string, header http.Header, body []byte,
 ) (status int, reply []byte, err error) {
 	for _, g := range b.candidates() {
-		var sent atomic.Pointer[time.Time]
-		traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
-			WroteRequest: func(httptrace.WroteRequestInfo) { sent.Store(new(time.Now())) },
-		})
-		req, err := http.NewRequestWithContext(traced, method, "http://"+g.address+path, bytes.NewReader(body))
+		wasReady := g.ready.Load()
+		req, err := http.NewRequestWithContext(ctx, method, "http://"+g.address+path, bytes.NewReader(body))
 		if err != nil {
 			return 0, nil, err
 		}
@@ -166,8 +180,8 @@ func (b *balancer) do(
 			return res.StatusCode, reply, err
 		case errors.Is(err, syscall.ECONNREFUSED):
 			// The gateway has not seen the request.
-		case ctx.Err() == nil && g.wasSentTooLate(sent.Load()):
-			b.late.Add(1)
+		case ctx.Err() == nil && g.missedDrain(wasReady):
+			b.missedDrains.Add(1)
 		default:
 			return 0, nil, err
 		}
@@ -175,15 +189,13 @@ func (b *balancer) do(
 	return 0, nil, errors.New("no gateway takes connections")
 }
 
-// wasSentTooLate reports whether a request went to the gateway when its drain should long have been noticed.
-// Only a starved balancer does that, and no server can promise to answer as it closes its connections.
-func (g *gateway) wasSentTooLate(sent *time.Time) bool {
-	told := g.toldToStop.Load()
-	if told == nil {
+// missedDrain reports whether slowness explains a request that the gateway lost as it stopped. Either the gateway or
+// the balancer stood still during the drain, or the gateway got the request though unready, as no other was ready.
+func (g *gateway) missedDrain(wasReady bool) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.toldToStop.IsZero() {
 		return false
 	}
-	if sent == nil {
-		return time.Since(*told) > noticeTime
-	}
-	return sent.Sub(*told) > noticeTime
+	return !wasReady || g.stalled.After(g.toldToStop) || time.Since(g.probed) > stallTime
 }

@@ -73,8 +73,8 @@ func TestNothingIsLostUnderFaults(t *testing.T) {
 	stopStarving()
 	relay.awaitHealthy()
 	stopLoad()
-	t.Logf("seed %d: the load ended after %s; the balancer was late for %d requests",
-		*seed, time.Since(started).Round(time.Second), relay.balancer.late.Load())
+	t.Logf("seed %d: the load ended after %s; %d requests were sent again after a missed drain",
+		*seed, time.Since(started).Round(time.Second), relay.balancer.missedDrains.Load())
 
 	assert.Positive(t, load.unretriedCalls.Load(), "no call was made during a rolling restart")
 	assert.Zero(t, strings.Count(relay.log.String(), "panic: "), "a service panicked")

@@ -13,8 +13,8 @@ import (
 	"github.com/replyslip-go/replyslip/tests/proc"
 )
 
-// longestPause stays below the drain delay. A gateway that stands still for all of that may drop a request unread.
-const longestPause = 2 * time.Second
+// longestPause outlasts the drain delay, and the time that a check of readiness has.
+const longestPause = 4 * time.Second
 
 // starve runs so many busy processes, and pauses one replica after another, until stop.
 func (c *cluster) starve(busy int) (stop func()) {
