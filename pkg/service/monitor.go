@@ -20,7 +20,12 @@ import (
 	"github.com/replyslip-go/replyslip/pkg/telemetry"
 )
 
-const flushTimeout = 3 * time.Second
+const (
+	flushTimeout = 3 * time.Second
+	// The drain delay passes in steps, so that a process that stands still for a while loses only one of them.
+	// Meanwhile it could neither fail /readyz nor read requests, and would now close their connections.
+	drainSteps = 20
+)
 
 // Monitor is the operator's view of the services in one process: the private port, the traces and their readiness.
 type Monitor struct {
@@ -159,7 +164,9 @@ func (m *Monitor) Drain() {
 	}
 	if delay := m.process.DrainDelay; delay > 0 {
 		m.log.Info("draining", "delay", delay)
-		time.Sleep(delay)
+		for range drainSteps {
+			time.Sleep(delay / drainSteps)
+		}
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/assert"
@@ -70,6 +71,22 @@ func TestADrainingServiceIsUnreadyAndStillAnswers(t *testing.T) {
 	planner.Do("GET /readyz").Is(503, "unavailable")
 	gateway.Signal(syscall.SIGKILL)
 	tasks.Signal(syscall.SIGKILL)
+}
+
+// A slow machine can only lengthen the time that this measures.
+func TestTimeSpentStandingStillDoesNotCountAsDraining(t *testing.T) {
+	t.Parallel()
+	const delay = 2 * time.Second
+	auth, _, _ := startService(t, "auth", rt.Defaults(t),
+		rt.Settings{"REPLYSLIP_LISTEN": "127.0.0.1:0", "REPLYSLIP_DRAIN_DELAY": delay.String()})
+	began := time.Now()
+	auth.Notify(syscall.SIGTERM)
+	awaitOutput(t, auth, "msg=draining")
+
+	auth.Notify(syscall.SIGSTOP)
+	time.Sleep(delay)
+	require.Zero(t, auth.Signal(syscall.SIGCONT))
+	require.Greater(t, time.Since(began), delay+delay/2)
 }
 
 func TestRestartingEachServiceFailsNoCall(t *testing.T) {
