@@ -1,29 +1,72 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
+
+	"github.com/replyslip-go/replyslip/pkg/rpc"
 )
 
-// badNeighbours times a quiet workspace's cycles alone, and then beside each kind of bad neighbour.
+const (
+	// neighbourRound is a webhook's timeout, so that each round sees every hanging attempt end once.
+	neighbourRound = 5 * time.Second
+	// quietInterval is the time between the starts of two quiet cycles.
+	quietInterval = 10 * time.Millisecond
+	quietPairs    = 10
+)
+
+// spread sums up one round's cycles, in milliseconds.
+type spread struct{ p50, p99 float64 }
+
+// badNeighbours times a quiet workspace's cycles alone and beside each kind of bad neighbour, in turn.
 func (b *bench) badNeighbours() {
 	r := b.serve()
-	quiet := b.newAgents(r, 1, 2, nil)
-	quietCycle := func() time.Duration { return wholeCycle(quiet[0], quiet[1]) }
-	alone := b.sample("a quiet tenant's cycle, alone", warm, quietCycle)
-	compare := func(profileName, neighbour string) {
-		b.profiled(r, profileName, func() {
-			beside := b.sample("beside "+neighbour, warm, quietCycle)
-			report("its p99 is %.1f times as long", float64(beside)/float64(alone))
-		})
-	}
+	quiet := b.newAgents(r, 1, 2*quietPairs, nil)
+	b.quietCycles(quiet, time.Second)
+	explode := b.explosiveAnswers(r)
+	besideHanging := b.hangingReceivers(r)
 
-	b.during(8, b.explosiveAnswers(r), func() { compare("explosive", "8 callers of an explosive schema") })
-	b.during(1, b.sendsToHangingReceivers(r), func() { compare("hanging", "100 hanging receivers") })
+	round := func(profileName string, beside func(measure func())) func() spread {
+		return func() (measured spread) {
+			b.clearUp(r)
+			beside(func() {
+				b.profiled(r, profileName, func() { measured = b.quietCycles(quiet, neighbourRound) })
+			})
+			return measured
+		}
+	}
+	spreads := inTurn(
+		round("nobody", func(measure func()) { measure() }),
+		round("explosive", func(measure func()) { b.during(8, explode, measure) }),
+		round("hanging", besideHanging),
+	)
+
+	p99s := func(rounds []spread) []float64 { return rpc.Map(rounds, func(s spread) float64 { return s.p99 }) }
+	for i, neighbour := range []string{"nobody", "8 callers of an explosive schema", "100 hanging receivers"} {
+		p50s := rpc.Map(spreads[i], func(s spread) float64 { return s.p50 })
+		report("beside %s: p50 %.1f ms, p99 %.1f ms, which is %s times as long",
+			neighbour, median(p50s), median(p99s(spreads[i])), ratios(p99s(spreads[i]), p99s(spreads[0])))
+	}
+}
+
+// quietCycles times whole cycles. The pairs take turns by the clock, and none waits for another.
+// So a stall counts for every cycle that falls in it, and not just for one.
+func (b *bench) quietCycles(agents []*agent, span time.Duration) spread {
+	spans := make([]float64, span/quietInterval)
+	began := time.Now()
+	b.together(quietPairs, quietPairs, func(pair int) {
+		for i := pair; i < len(spans); i += quietPairs {
+			b.rest(time.Until(began.Add(time.Duration(i) * quietInterval)))
+			spans[i] = millis(wholeCycle(agents[2*pair], agents[2*pair+1]))
+		}
+	})
+	return spread{p50: median(spans), p99: quantile(spans, 0.99)}
 }
 
 // wholeCycle returns how long a cycle took, to its last wake.
@@ -55,21 +98,35 @@ func explosiveSchema() string {
 	return `{"definitions":{` + definitions.String() + `"d40":{}},"allOf":[{"$ref":"#/definitions/d0"}]}`
 }
 
-// sendsToHangingReceivers builds a backlog for 100 agents whose webhooks never answer.
-// It returns a call that adds to it.
-func (b *bench) sendsToHangingReceivers(r relay) func(int) {
+// hangingReceivers makes 100 agents whose webhooks do not answer. The function that it returns builds a backlog for
+// them, and adds to that while measure runs. It leaves nothing behind for the next round.
+func (b *bench) hangingReceivers(r relay) func(measure func()) {
+	// The receivers hang for as long as this context lasts.
+	var trouble atomic.Pointer[context.Context]
 	agents := b.newAgents(r, 1, 101, func(_ http.ResponseWriter, req *http.Request) {
 		// A server notices that its caller has left only once it has read the body.
 		_, _ = io.Copy(io.Discard, req.Body)
 		select {
 		case <-req.Context().Done():
-		case <-b.ctx.Done():
+		case <-(*trouble.Load()).Done():
 		}
 	})
 	sender, hanging := agents[0], agents[1:]
-	b.together(8, 2000, func(i int) { sender.send(hanging[i%len(hanging)], resultSchema) })
-	return func(int) {
+	sendOneMore := func(int) {
 		sender.send(hanging[rand.IntN(len(hanging))], resultSchema)
 		b.rest(50 * time.Millisecond)
+	}
+
+	return func(measure func()) {
+		ctx, answer := context.WithCancel(b.ctx)
+		defer answer()
+		trouble.Store(&ctx)
+		b.together(8, 2000, func(i int) { sender.send(hanging[i%len(hanging)], resultSchema) })
+		b.during(1, sendOneMore, measure)
+
+		b.exec("delete from wakes.outbox")
+		answer()
+		// The dispatcher still has to put off the backlogs of the receivers that timed out.
+		b.rest(2 * time.Second)
 	}
 }
