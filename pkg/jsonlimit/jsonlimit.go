@@ -3,12 +3,9 @@ package jsonlimit
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
-	"io"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -26,49 +23,67 @@ const (
 )
 
 // Compact returns text without its insignificant space and otherwise unchanged: digits, escapes and key order stay.
+// Text that has no such space is returned itself, and not copied.
 // It refuses text that is not one JSON value, repeats a key or passes a limit. field names it in the refusal.
 func Compact(field string, text []byte) ([]byte, error) {
 	if !utf8.Valid(text) {
 		return nil, input.Refuse(field, "must be UTF-8")
 	}
-	var compact bytes.Buffer
-	syntaxErr := json.Compact(&compact, text)
+	compact := withoutSpace(text)
 	// The size comes first, since looking for repeated keys takes memory for each.
-	if compact.Len() > MaxBytes {
-		return nil, tooLarge(field, "is "+strconv.Itoa(compact.Len())+" bytes of JSON; the limit is 1 MiB (1048576)")
+	if len(compact) > MaxBytes && json.Valid(text) {
+		return nil, tooLarge(field, "is "+strconv.Itoa(len(compact))+" bytes of JSON; the limit is 1 MiB (1048576)")
 	}
 	if err := checkTokens(field, text); err != nil {
 		return nil, err
 	}
-	if syntaxErr != nil {
-		return nil, input.Refuse(field, "does not parse as JSON: %v", cmp.Or(jsonsyntax.Check(text), syntaxErr))
-	}
-	return compact.Bytes(), nil
+	return compact, nil
 }
 
-// checkTokens refuses a repeated key, deep nesting and an outsize number. It leaves syntax errors to its caller.
+// checkTokens refuses broken syntax, a repeated key, deep nesting and an outsize number.
 func checkTokens(field string, text []byte) error {
 	// AllowInvalidUTF8 admits escaped lone surrogates, which JavaScript writes.
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowInvalidUTF8(true))
 	for {
-		token, err := decoder.ReadToken()
+		number, err := skipToken(decoder)
 		switch {
 		case errors.Is(err, jsontext.ErrDuplicateName):
 			return RepeatedKey(field, err)
-		case errors.Is(err, io.EOF):
-			return nil
 		case err != nil:
-			return nil //nolint:nilerr // Compact words syntax errors
+			return unparsable(field, text)
 		case decoder.StackDepth() > maxDepth:
 			return tooLarge(field, "is nested more than 128 levels deep")
-		case token.Kind() == '0' && !ordinaryNumber(token.String()):
+		case number != nil && !ordinaryNumber(number):
 			return tooLarge(field, "has a number of more than 400 characters or with an exponent beyond ±400")
+		case decoder.StackDepth() > 0:
+			continue
+		case len(bytes.TrimLeft(text[decoder.InputOffset():], space)) > 0:
+			return unparsable(field, text)
 		}
+		return nil
 	}
+}
+
+// skipToken reads a token. If that is a number, it returns its text, which is valid until the next read.
+//
+//nolint:wrapcheck // its caller words these errors
+func skipToken(decoder *jsontext.Decoder) (number []byte, err error) {
+	if decoder.PeekKind() == '0' {
+		return decoder.ReadValue()
+	}
+	_, err = decoder.ReadToken()
+	return nil, err
+}
+
+func unparsable(field string, text []byte) error {
+	return input.Refuse(field, "does not parse as JSON: %v", jsonsyntax.Check(text))
 }
 
 // DeeperThan reports whether text, as far as it parses, is nested more than depth levels.
 func DeeperThan(text []byte, depth int) bool {
+	if deepestBracket(text) <= depth {
+		return false
+	}
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(text),
 		jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	for decoder.StackDepth() <= depth {
@@ -89,15 +104,15 @@ func RepeatedKey(field string, err error) error {
 }
 
 // ordinaryNumber reports whether a number's length and exponent are within the limits.
-func ordinaryNumber(number string) bool {
+func ordinaryNumber(number []byte) bool {
 	if len(number) > maxNumberLength {
 		return false
 	}
-	mark := strings.IndexAny(number, "eE")
+	mark := bytes.IndexAny(number, "eE")
 	if mark < 0 {
 		return true
 	}
-	exponent, err := strconv.Atoi(number[mark+1:])
+	exponent, err := strconv.Atoi(string(number[mark+1:]))
 	return err == nil && -maxExponent <= exponent && exponent <= maxExponent
 }
 
