@@ -99,7 +99,7 @@ func (b *bench) profileResults(r relay, complete func()) {
 			complete()
 		}
 	})
-	_, samples := b.fetch(http.MethodGet, r.private+"/debug/pprof/allocs", http.Header{}, "")
+	_, samples := b.fetch(http.MethodGet, r.private+"/debug/pprof/heap", http.Header{}, "")
 	b.check(os.WriteFile(filepath.Join(*profile, "payload-allocations.prof"), []byte(samples), 0o644))
 }
 

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -61,10 +60,11 @@ func (c *Checker) Validate(ctx context.Context, tenant string, s Schema, instanc
 		}
 		defer release()
 
-		value, err := jsonschema.UnmarshalJSON(bytes.NewReader(instance))
+		value, err := decodeInstance(instance)
 		if err != nil {
 			return fmt.Errorf("parse instance: %w", err)
 		}
+		defer recycle(value)
 		sch.meter.start(ctx, lim, lim.baseSteps+lim.stepsPerByte*len(instance))
 		err = sch.root.Validate(value)
 		if failure, ok := errors.AsType[*jsonschema.ValidationError](err); ok {

@@ -36,6 +36,8 @@ func instrument(nodes []*node, m *meter, t *translation, assertFormats bool) (by
 	}
 	for _, n := range nodes {
 		n.Bool = nil // A boolean schema would skip the toll.
+		taken := n.Extensions[0].(*keywords)
+		taken.isLeaf = asksOnlyForType(n, taken)
 	}
 	return bytes
 }

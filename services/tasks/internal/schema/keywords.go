@@ -31,6 +31,8 @@ type keywords struct {
 	properties            propertyRules
 	// unlessNull is set only if the node is nullable. It has the node's references, allOf, anyOf, oneOf and not.
 	unlessNull *node
+	// isLeaf says that the node asks only for a type, unless the value is an array or an object.
+	isLeaf bool
 }
 
 // takeKeywords removes the keywords from the library's care, and returns the extension that runs them instead.

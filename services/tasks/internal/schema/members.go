@@ -33,7 +33,10 @@ func (c *memberCheck) apply(n *node, member any, token string) bool {
 		return false
 	}
 	heldBefore := c.meter.heldBytes
-	failure := asFailure(c.ctx.Validate(n, member, []string{token}))
+	var failure *failed
+	if !passesAsLeaf(n, member, len(c.ctx.ValueLocation())+1) {
+		failure = asFailure(c.ctx.Validate(n, member, []string{token}))
+	}
 	if failure != nil {
 		// The library gives a failure no kind when it wants only a verdict.
 		c.settled = failure.ErrorKind == nil
