@@ -38,6 +38,8 @@ type limits struct {
 	patternClock func() time.Duration
 
 	wallTime time.Duration
+	// yieldTime is how much of wallTime a check gives away to other threads, so that it ends on a busy machine too.
+	yieldTime time.Duration
 	// heldBytes bounds the estimated size of the errors that are alive at once.
 	heldBytes int
 }
@@ -54,6 +56,7 @@ var quickLimits = limits{
 	// These limits give no verdict, so the cheaper clock will do.
 	patternClock: wallClock,
 	wallTime:     time.Second * slowdown,
+	yieldTime:    20 * time.Millisecond,
 	heldBytes:    4 << 20,
 }
 
@@ -67,6 +70,7 @@ var fullLimits = limits{
 	maxPatternTime:     10 * time.Second * slowdown,
 	patternClock:       threadClock,
 	wallTime:           20 * time.Second * slowdown,
+	yieldTime:          500 * time.Millisecond,
 	heldBytes:          192 << 20,
 }
 

@@ -8,6 +8,9 @@ import (
 const (
 	stepsPerClockRead = 64
 
+	// turnLength is how long a check works before it offers its core to others.
+	turnLength = 200 * time.Microsecond
+
 	// An attempt that ran out of time within this many steps was cheap enough to repeat.
 	stallSteps = 10_000
 
@@ -35,6 +38,10 @@ type meter struct {
 
 	// inPatterns is the time spent matching, by the limits' patternClock.
 	inPatterns time.Duration
+
+	// turnBegan is when the check last got its core back, and yielded is how long it has been without it in all.
+	turnBegan time.Time
+	yielded   time.Duration
 }
 
 // stopError says which limit has ended an attempt.
@@ -49,7 +56,8 @@ func (e *stopError) Unwrap() error { return e.cause }
 
 // start resets the meter for work that may take maxSteps.
 func (m *meter) start(ctx context.Context, lim limits, maxSteps int) {
-	*m = meter{ctx: ctx, limits: lim, began: time.Now(), maxSteps: maxSteps, nextClockRead: stepsPerClockRead}
+	now := time.Now()
+	*m = meter{ctx: ctx, limits: lim, began: now, turnBegan: now, maxSteps: maxSteps, nextClockRead: stepsPerClockRead}
 }
 
 // spend counts steps. It ends the attempt when they run out, and now and then checks the clock.
@@ -85,6 +93,19 @@ func (m *meter) checkClock() {
 	if m.wallTimeLeft() <= 0 {
 		m.timeOut(errBusy)
 	}
+	m.giveWay()
+}
+
+// giveWay offers the core to others once a turn is over. The kernel would let a long check keep it for milliseconds,
+// and another tenant's call would wait that long each of the dozens of times that it wakes.
+func (m *meter) giveWay() {
+	now := time.Now()
+	if now.Sub(m.turnBegan) < turnLength || m.yielded >= m.limits.yieldTime {
+		return
+	}
+	yieldCore()
+	m.turnBegan = time.Now()
+	m.yielded += m.turnBegan.Sub(now)
 }
 
 func (m *meter) wallTimeLeft() time.Duration { return m.limits.wallTime - time.Since(m.began) }
