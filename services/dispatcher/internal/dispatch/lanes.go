@@ -70,6 +70,13 @@ func (l *lanes) hasRoomFor(workspaceID, agentID string) bool {
 	return l.running < l.capacity && l.runningByWorkspace[workspaceID] < l.workspaceShare() && !agentIsBusy
 }
 
+// runningIn returns how many attempts a workspace has under way.
+func (l *lanes) runningIn(workspaceID string) int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.runningByWorkspace[workspaceID]
+}
+
 // isFull reports whether all the capacity is in use.
 func (l *lanes) isFull() bool {
 	l.mu.Lock()

@@ -37,6 +37,7 @@ type loop struct {
 	roomMade chan struct{}
 	// hangingAgents has as its keys the ids of agents whose receivers have timed out.
 	hangingAgents sync.Map
+	stagger       stagger
 }
 
 // Run dispatches wakes until ctx ends. It then finishes the attempts under way, and records them.
@@ -138,6 +139,9 @@ func (l *loop) startAttempt(ctx context.Context, wake store.Wake) {
 		stack.Reserve()
 		result := l.handleInSlot(ctx, wake, slots)
 		l.results <- result
+		if result.Attempted {
+			l.stagger.note(wake.AgentID, result.Failure == push.TimedOut, time.Now())
+		}
 
 		claimAgain := l.lanes.leave(wake.AgentID)
 		if claimAgain {
@@ -152,10 +156,15 @@ func (l *loop) startAttempt(ctx context.Context, wake store.Wake) {
 // handleInSlot handles the wake once one of its lane's slots is free. If none comes free in time, or the dispatcher
 // stops first, the wake is left due for the next claim.
 func (l *loop) handleInSlot(ctx context.Context, wake store.Wake, slots chan struct{}) Result {
+	delay := l.stagger.delay(wake.AgentID, l.lanes.runningIn(wake.WorkspaceID))
+	startAt := time.Now().Add(delay)
 	if !takeSlot(ctx, slots) {
 		return postponed(wake, l.Now())
 	}
 	defer func() { <-slots }()
+	if delay > 0 && pause.For(ctx, time.Until(startAt)) != nil {
+		return postponed(wake, l.Now())
+	}
 	return l.handle(context.WithoutCancel(ctx), wake)
 }
 
@@ -183,6 +192,7 @@ func takeSlot(ctx context.Context, slots chan struct{}) bool {
 // It takes one agent at a time: their attempts time out by the hundred, and other tenants need the connections.
 func (l *loop) postponeBacklogs(ctx context.Context) {
 	for pause.For(ctx, pollInterval) == nil {
+		l.stagger.forgetOld(time.Now())
 		for agentID := range l.hangingAgents.Range {
 			l.hangingAgents.Delete(agentID)
 			l.postponeBacklog(ctx, agentID.(string))
