@@ -150,7 +150,7 @@ func (s *shaper) reduceProperties(properties json.RawMessage, depth int) (json.R
 // reduceAnyOf takes one object at most, since OpenAI's API refuses two that start alike.
 func (s *shaper) reduceAnyOf(anyOf json.RawMessage, depth int) (keywords, bool) {
 	var options []json.RawMessage
-	if json.Unmarshal(anyOf, &options) != nil {
+	if json.Unmarshal(anyOf, &options) != nil || len(options) == 0 {
 		return nil, false
 	}
 	objects := 0
