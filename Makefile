@@ -3,6 +3,7 @@ TS_CLIENTS = tests/clients/typescript
 PLATFORMS = darwin-amd64 darwin-arm64 linux-amd64 linux-arm64 windows-amd64 windows-arm64
 VERSION = $(shell sed -n 's/^const Version = "\(.*\)"/\1/p' pkg/service/*.go)
 DIST = dist
+FUZZTIME = 20s
 RELEASES = tests/release/testdata
 # What it takes to build a release's binaries.
 RELEASE_SOURCE = go.work go.work.sum client cmd migrations pkg services tests/go.mod tests/go.sum \
@@ -19,7 +20,7 @@ INSTALL_TOOL = GOWORK=off CGO_ENABLED=0 GOBIN=$(CURDIR)/bin go -C $(<D) install 
 
 .PHONY: help build release-cli dist install test test-deploy test-s3 test-browser test-clients test-faults
 .PHONY: test-a2a upgrade-dump keep-release record-calls screenshots bench
-.PHONY: test-oauth test-sdks
+.PHONY: test-oauth test-sdks fuzz
 .PHONY: generate lint check-generated check-protos check-breaking check-platforms check-modules tidy
 
 help: ## List the targets
@@ -76,6 +77,12 @@ test-oauth: $(TS_CLIENTS)/node_modules tests/clients/agents/node_modules tests/c
 
 test-faults: ## As root, break things under load and check that nothing is lost; ARGS='-tasks 100000 -faults 200 -seed 7' runs long
 	go test -count=1 -v -timeout 0 $(if $(RACE),-race) ./tests/faults $(ARGS)
+
+# Go fuzzes one target at a time.
+fuzz: ## Fuzz each parser for FUZZTIME; FUZZ=Cron picks targets by a part of their names
+	@set -e; grep -rE --include='*_test.go' --exclude-dir=node_modules '^func Fuzz[A-Za-z]*$(FUZZ)' client cmd pkg services | \
+	sed -E 's|/[^/]*:func ([A-Za-z0-9]*).*| \1|' | sort | while read -r package target; do \
+		echo "$$package $$target"; go test "./$$package" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $(ARGS); done
 
 upgrade-dump: ## Keep a populated database of this version, which later versions are tested on
 	go test -count=1 ./tests/deploy -run '^TestDumpAndRestore$$' -keep-dump

@@ -14,7 +14,7 @@ import (
 // browser uses a form's HTML as a person's browser does. It finds fields by their labels, not by their names.
 // Each post goes to a new Form, as each request does.
 type browser struct {
-	t       *testing.T
+	t       testing.TB
 	schema  string
 	options Options
 	form    *Form
@@ -35,9 +35,9 @@ func open(t *testing.T, schema string) *browser {
 }
 
 // openWith shows a value as Send again does, where a form is never buttons.
-func openWith(t *testing.T, schema, value string) *browser {
-	t.Helper()
-	b := &browser{t: t, schema: schema, options: Options{Name: "input", Label: "Answer"}}
+func openWith(tb testing.TB, schema, value string) *browser {
+	tb.Helper()
+	b := &browser{t: tb, schema: schema, options: Options{Name: "input", Label: "Answer"}}
 	b.form = New([]byte(schema), b.options)
 	b.form.Fill([]byte(value))
 	b.draw()
