@@ -4,6 +4,8 @@ PLATFORMS = darwin-amd64 darwin-arm64 linux-amd64 linux-arm64 windows-amd64 wind
 VERSION = $(shell sed -n 's/^const Version = "\(.*\)"/\1/p' pkg/service/*.go)
 DIST = dist
 FUZZTIME = 20s
+# A module outside the workspace, which only the benchmark runs.
+RIVER_PEER = tests/bench/river
 RELEASES = tests/release/testdata
 # What it takes to build a release's binaries.
 RELEASE_SOURCE = go.work go.work.sum client cmd migrations pkg services tests/go.mod tests/go.sum \
@@ -121,6 +123,7 @@ lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/lint-cache
 lint: bin/buf bin/golangci-lint $(TS_CLIENTS)/node_modules ## Run go vet, golangci-lint, buf lint and tsc
 	go vet -tags clients,s3 work
 	bin/golangci-lint run --build-tags clients,s3 $(addsuffix /...,$(MODULES))
+	cd $(RIVER_PEER) && GOWORK=off $(CURDIR)/bin/golangci-lint run
 	bin/buf lint
 	bin/buf format --diff --exit-code
 	$(TS_CLIENTS)/node_modules/.bin/tsc --project $(TS_CLIENTS)

@@ -26,6 +26,8 @@ var description = strings.Repeat("x", 200)
 type workspace struct {
 	*bench
 	url, id, session string
+	// onRiver says that the relay is the one in the folder river.
+	onRiver bool
 }
 
 // agent acts on its webhooks, as a real one does.
@@ -45,11 +47,7 @@ type arrival struct {
 func (b *bench) newAgents(r relay, workspaces, each int, receive http.HandlerFunc) []*agent {
 	var agents []*agent
 	for range workspaces {
-		home := b.newWorkspace(r)
-		for range each {
-			name := fmt.Sprint("Agent", len(agents))
-			agents = append(agents, &agent{workspace: home, name: name, wakes: make(chan arrival, 16)})
-		}
+		agents = append(agents, b.newWorkspace(r).nameAgents(len(agents), each)...)
 	}
 	if receive == nil {
 		receive = passWakesTo(agents)
@@ -58,6 +56,15 @@ func (b *bench) newAgents(r relay, workspaces, each int, receive http.HandlerFun
 	b.atEnd(receiver.Close)
 	b.together(200, len(agents), func(i int) { agents[i].register(receiver.URL) })
 	b.hangUp()
+	return agents
+}
+
+// nameAgents returns agents that are numbered from first, and are not yet registered.
+func (w *workspace) nameAgents(first, count int) []*agent {
+	agents := make([]*agent, count)
+	for i := range agents {
+		agents[i] = &agent{workspace: w, name: fmt.Sprint("Agent", first+i), wakes: make(chan arrival, 16)}
+	}
 	return agents
 }
 
@@ -125,6 +132,9 @@ func (a *agent) deliver(settings string) { a.api("PUT /agents/"+a.id+"/delivery"
 
 // try calls a tool, and returns its result or refusal.
 func (a *agent) try(tool, arguments string) (reply gjson.Result, refused bool) {
+	if a.onRiver {
+		return a.tryOnRiver(tool, arguments)
+	}
 	header := http.Header{"Authorization": {"Bearer " + a.key}}
 	status, text := a.fetch(http.MethodPost, a.url+"/api/mcp", header, fmt.Sprintf(toolCall, tool, arguments))
 	if status != http.StatusOK {

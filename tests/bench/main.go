@@ -42,6 +42,7 @@ var cases = []benchCase{
 	{"full", throughput{name: "serve, full cycle", start: build.serve, cycle: fullCycle}.compare},
 	{"processes", throughput{name: "Four processes", start: build.fleet, cycle: cycle}.compare},
 	{"spread", throughput{name: "10,000 agents", start: build.serve, cycle: cycle, spread: true}.compare},
+	{"river", (*bench).againstRiver},
 	{"latency", (*bench).idleLatency},
 	{"soak", (*bench).soak},
 	{"history", (*bench).history},
