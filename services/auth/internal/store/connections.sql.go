@@ -245,8 +245,11 @@ join auth.agents a on a.id = c.agent_id
 join auth.members m on m.id = a.member_id
 join auth.members maker on maker.id = c.member_id
 join auth.workspaces w on w.id = a.workspace_id
-join auth.agents named on named.workspace_id = a.workspace_id and named.name = any(array[a.name, asked.recipient])
-where t.expires_at > $3::timestamptz and a.revoked_at is null and named.revoked_at is null
+join auth.agents named on named.id = any(array[a.id, (
+  select r.id from auth.agents r
+  where asked.recipient <> '' and r.workspace_id = a.workspace_id and r.name = asked.recipient
+    and r.revoked_at is null)])
+where t.expires_at > $3::timestamptz and a.revoked_at is null
 `
 
 type ListAccessTokenHoldersParams struct {
