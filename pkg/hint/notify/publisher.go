@@ -23,8 +23,10 @@ const (
 	gatherTime = 4 * time.Millisecond
 	// wholeRelayGatherTime is the same for serve. It can be longer, since only another replica of serve would listen.
 	wholeRelayGatherTime = 50 * time.Millisecond
-	sendTimeout          = 5 * time.Second
-	resendDelay          = time.Second
+	// wholeRelayHeadStart lets serve act on a hint itself, before a NOTIFY and its listeners compete for the cores.
+	wholeRelayHeadStart = 2 * time.Millisecond
+	sendTimeout         = 5 * time.Second
+	resendDelay         = time.Second
 	// topicsPerPayload keeps a payload within Postgres's 8000 bytes.
 	topicsPerPayload = 120
 )
@@ -74,14 +76,17 @@ func (p *Publisher) Start() (stop func()) {
 // sendUntilDone sends whenever hints are queued, and once more after ctx has ended.
 func (p *Publisher) sendUntilDone(ctx context.Context) {
 	rest := gatherTime
+	var headStart time.Duration
 	if p.host.Board.WholeRelay {
-		rest = wholeRelayGatherTime
+		headStart = wholeRelayHeadStart
+		rest = wholeRelayGatherTime - headStart
 	}
 	failing := false
 	for ctx.Err() == nil {
 		select {
 		case <-ctx.Done():
 		case <-p.pending:
+			time.Sleep(headStart)
 			err := p.send()
 			if err != nil && !failing {
 				p.host.Log.Warn("could not send a hint; trying on", "error", err)
