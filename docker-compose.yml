@@ -85,6 +85,27 @@ services:
       REPLYSLIP_SETTINGS_DIR: /run/replyslip
     volumes: ["migrate-secrets:/run/replyslip:ro"]
 
+  # It runs only when asked: see docs/guides/backup.md.
+  backup:
+    <<: *confined
+    profiles: [backup]
+    build: {context: ., dockerfile: deploy/Dockerfile, target: setup}
+    command: [replyslip, backup, "-"]
+    # Its output is the backup, with the secrets, which Docker must not keep as a log.
+    logging: {driver: none}
+    networks: [default, database]
+    extra_hosts: *host
+    depends_on:
+      postgres: {condition: service_healthy}
+    environment:
+      REPLYSLIP_SETTINGS_DIR: /run/replyslip
+      REPLYSLIP_DATA_DIR: /auth
+      ENCRYPTION_KEY:
+      REPLYSLIP_ACCEPTED_ENCRYPTION_KEYS:
+      REPLYSLIP_FILES_URL:
+      UNSUBSCRIBE_SECRET:
+    volumes: ["migrate-secrets:/run/replyslip:ro", "auth-secrets:/auth/secrets:ro"]
+
   auth:
     <<: *service
     build: {context: ., dockerfile: deploy/Dockerfile, target: auth}

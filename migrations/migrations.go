@@ -6,6 +6,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"math"
 	"slices"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -52,7 +53,7 @@ func migrateOrRequireCurrent(ctx context.Context, pool *pgxpool.Pool, schema Sch
 	if !mayMigrate {
 		return requireCurrent(ctx, pool, schema)
 	}
-	return inTurn(ctx, pool, func(ctx context.Context) error { return migrate(ctx, pool, schema) })
+	return inTurn(ctx, pool, func(ctx context.Context) error { return migrate(ctx, pool, schema, math.MaxInt64) })
 }
 
 // requireCurrent accepts a newer schema too, since old replicas restart during an upgrade.
@@ -91,8 +92,8 @@ func latestVersion(schema Schema) (int64, error) {
 // versionsTable names the table in which goose records the migrations that it has run.
 func versionsTable(schema Schema) string { return string(schema) + ".migrations" }
 
-// migrate runs the migrations that the schema lacks. The caller holds the migration lock.
-func migrate(ctx context.Context, pool *pgxpool.Pool, schema Schema) error {
+// migrate runs the migrations that the schema lacks, up to a version. The caller holds the migration lock.
+func migrate(ctx context.Context, pool *pgxpool.Pool, schema Schema, version int64) error {
 	if _, err := pool.Exec(ctx, "create schema if not exists "+string(schema)); err != nil {
 		return fmt.Errorf("migrate schema %s: %w", schema, err)
 	}
@@ -106,7 +107,7 @@ func migrate(ctx context.Context, pool *pgxpool.Pool, schema Schema) error {
 	if err != nil {
 		return fmt.Errorf("read the migrations of schema %s: %w", schema, err)
 	}
-	if _, err := provider.Up(ctx); err != nil {
+	if _, err := provider.UpTo(ctx, version); err != nil {
 		return fmt.Errorf("migrate schema %s: %w", schema, err)
 	}
 	return nil

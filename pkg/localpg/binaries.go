@@ -49,8 +49,9 @@ func chooseBinaries(ctx context.Context, cfg Config, runner account, major int) 
 		}
 	}
 	if major != anyMajor && major != pinnedMajor && cfg.Archive.SHA256 == "" {
-		return "", fmt.Errorf("the cluster in %s needs Postgres %d, and only %d can be downloaded: "+
+		problem := fmt.Sprintf("the cluster in %s needs Postgres %d, and only %d can be downloaded: "+
 			"install Postgres %[2]d or set DATABASE_URL", cfg.Dir, major, pinnedMajor)
+		return "", &VersionError{Needed: major, problem: problem}
 	}
 	dir, err := downloadedBinaries(ctx, cfg, runner)
 	if err != nil {
@@ -141,7 +142,8 @@ func checkBinaries(ctx context.Context, dir string, runner account, major int) e
 	case err != nil:
 		return err
 	case major != anyMajor && found != major:
-		return fmt.Errorf("the cluster needs Postgres %d, but %s has Postgres %d", major, dir, found)
+		problem := fmt.Sprintf("the cluster needs Postgres %d, but %s has Postgres %d", major, dir, found)
+		return &VersionError{Needed: major, problem: problem}
 	case found < oldestMajor:
 		return fmt.Errorf("%s has Postgres %d, but %d or newer is needed", dir, found, oldestMajor)
 	}

@@ -44,3 +44,20 @@ type Archive struct {
 	URL    string
 	SHA256 string
 }
+
+// VersionError says that the cluster was made by another major version of Postgres than the one at hand.
+type VersionError struct {
+	// Needed is the cluster's major version.
+	Needed  int
+	problem string
+}
+
+func (e *VersionError) Error() string { return e.problem }
+
+// Existing describes a cluster that an earlier Start has made.
+type Existing struct {
+	// URL leads to its database "postgres". It is empty unless its server is running.
+	URL string
+	// Mine says that this process's user made the cluster. Starting it as root would take it from any other user.
+	Mine bool
+}

@@ -154,9 +154,11 @@ func (s *Server) awaitReady(ctx context.Context) error {
 
 // URL returns the superuser's connection URL for a database. The database
 // "postgres" exists from the start.
-func (s *Server) URL(database string) string {
+func (s *Server) URL(database string) string { return s.socket.url(database) }
+
+func (s socket) url(database string) string {
 	// libpq does not read "+" as a space.
-	host := strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(s.socket.dir))
+	host := strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(s.dir))
 	return fmt.Sprintf("postgres://%s@/%s?host=%s&port=%s&sslmode=disable",
 		superuser, url.PathEscape(database), host, port)
 }

@@ -15,6 +15,8 @@ const (
 	port       = "5432" // only names the socket file; nothing listens on TCP
 	socketName = ".s.PGSQL." + port
 
+	socketLinkName = "socket"
+
 	maxSocketPath = 103 // the limit on macOS; Linux allows 107
 )
 
@@ -28,7 +30,7 @@ type socket struct {
 // placeSocket prefers the cluster's own folder, which keeps the URL the same
 // across restarts, and falls back on a temporary one.
 func placeSocket(c *cluster) (socket, error) {
-	link := filepath.Join(c.dir, "socket")
+	link := filepath.Join(c.dir, socketLinkName)
 	if abandoned, err := os.Readlink(link); err == nil {
 		socket{dir: abandoned, link: link}.remove()
 	}

@@ -5,6 +5,7 @@ package localpg
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"runtime"
 )
 
@@ -20,3 +21,6 @@ func (*Server) URL(string) string       { return "" }
 func (*Server) BinDir() string          { return "" }
 func (*Server) Exited() <-chan struct{} { return nil }
 func (*Server) Stop() error             { return nil }
+
+// Find never finds a cluster here.
+func Find(context.Context, string) (Existing, error) { return Existing{}, fs.ErrNotExist }

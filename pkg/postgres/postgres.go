@@ -100,6 +100,9 @@ func Violates(err error, index string) bool {
 	return ok && failure.Code == uniqueViolation && failure.ConstraintName == index
 }
 
+// Forbidden reports whether err says that the role lacks a right.
+func Forbidden(err error) bool { return hasCode(err, insufficientPrivilege) }
+
 func hasCode(err error, sqlState string) bool {
 	failure, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && failure.Code == sqlState

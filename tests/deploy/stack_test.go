@@ -47,6 +47,7 @@ func readCompose(t *testing.T, shell rt.Settings) map[string]composeService {
 	expanded := succeed(t, proc.Command(home, settings, tool(t, "docker-compose"),
 		"--env-file", os.DevNull,
 		"-f", filepath.Join(proc.Root(), "docker-compose.yml"),
+		"--profile", "backup",
 		"config", "--format", "json"))
 	var project struct{ Services map[string]composeService }
 	require.NoError(t, json.Unmarshal([]byte(expanded), &project))

@@ -57,6 +57,8 @@ func newRoot() *cobra.Command {
 		serveCommand(),
 		demoCommand(),
 		adminCommand(),
+		backupCommand(),
+		restoreCommand(),
 		setupCommand(),
 		serviceCommand(),
 	)

@@ -44,12 +44,11 @@ func runRelay(cmd *cobra.Command, listen, dataDir string) error {
 	ctx := cmd.Context()
 	service.TuneGC()
 	service.TuneThreads()
-	settings, err := service.Environment()
+	settings, err := settingsWithDataDir(dataDir)
 	if err != nil {
 		return err
 	}
 	settings["REPLYSLIP_LISTEN"] = cmp.Or(listen, settings["REPLYSLIP_LISTEN"])
-	settings["REPLYSLIP_DATA_DIR"] = cmp.Or(dataDir, settings["REPLYSLIP_DATA_DIR"])
 	server, err := serve.Start(ctx, settings, cmd.ErrOrStderr())
 	if err != nil && ctx.Err() != nil {
 		return nil //nolint:nilerr // Ctrl-C while starting is no failure.

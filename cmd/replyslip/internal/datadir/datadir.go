@@ -9,11 +9,18 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/gofrs/flock"
 
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/safefile"
 )
+
+// LockFile is locked by the process that has the directory.
+const LockFile = "serve.lock"
+
+// ErrInUse says that another process has the directory.
+var ErrInUse = errors.New("is in use by another replyslip serve")
 
 // Dir is a data directory that this process has to itself.
 type Dir struct {
@@ -23,7 +30,7 @@ type Dir struct {
 
 // Open creates and locks the directory. An empty path means the default for this user.
 func Open(path string) (*Dir, error) {
-	path, err := resolve(path)
+	path, err := Resolve(path)
 	if err != nil {
 		return nil, err
 	}
@@ -34,14 +41,13 @@ func Open(path string) (*Dir, error) {
 	if err := os.MkdirAll(path, mode); err != nil {
 		return nil, fmt.Errorf("cannot create the data directory; choose another with --data-dir: %w", err)
 	}
-	lock := flock.New(filepath.Join(path, "serve.lock"))
+	lock := flock.New(filepath.Join(path, LockFile))
 	locked, err := lock.TryLock()
 	if err != nil {
 		return nil, fmt.Errorf("cannot write in the data directory; choose another with --data-dir: %w", err)
 	}
 	if !locked {
-		return nil, fmt.Errorf("the data directory %s is in use by another replyslip serve: "+
-			"stop that one, or pass another --data-dir", path)
+		return nil, fmt.Errorf("the data directory %s %w: stop that one, or pass another --data-dir", path, ErrInUse)
 	}
 	return &Dir{Path: path, lock: lock}, nil
 }
@@ -53,13 +59,23 @@ func (d *Dir) Close() error {
 
 // Secret returns the named secret, 32 random bytes in base64, which it makes on first use.
 func (d *Dir) Secret(name string) (string, error) {
-	return safefile.EnsureSecret(secretPath(d.Path, name), safefile.RandomKey())
+	return safefile.EnsureSecret(SecretPath(d.Path, name), safefile.RandomKey())
 }
 
-func secretPath(dir, name string) string { return filepath.Join(dir, "secrets", name) }
+// StoredSecret returns the named secret of the directory at path, or "" if it has none.
+func StoredSecret(path, name string) (string, error) {
+	secret, err := os.ReadFile(SecretPath(path, name))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("read a secret: %w", err)
+	}
+	return strings.TrimSpace(string(secret)), nil
+}
 
-// resolve returns the absolute path of the directory. An empty path means the default for this user.
-func resolve(path string) (string, error) {
+// SecretPath returns the file of the named secret.
+func SecretPath(dir, name string) string { return filepath.Join(dir, "secrets", name) }
+
+// Resolve returns the absolute path of the directory. An empty path means the default for this user.
+func Resolve(path string) (string, error) {
 	if path == "" {
 		var err error
 		path, err = defaultPath()

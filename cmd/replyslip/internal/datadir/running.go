@@ -25,7 +25,7 @@ func (d *Dir) Announce(settings map[string]string) error {
 
 // Running returns what the serve that uses the directory has announced, with the secret that it generated, if any.
 func Running(path string) (map[string]string, error) {
-	path, err := resolve(path)
+	path, err := Resolve(path)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func Running(path string) (map[string]string, error) {
 		return nil, fmt.Errorf("read %s in %s: %w", runningFile, path, err)
 	}
 	// The file is missing if serve was given its secret in the environment.
-	secret, _ := os.ReadFile(secretPath(path, "REPLYSLIP_INTERNAL_SECRET"))
+	secret, _ := os.ReadFile(SecretPath(path, "REPLYSLIP_INTERNAL_SECRET"))
 	settings["REPLYSLIP_INTERNAL_SECRET"] = string(secret)
 	return settings, nil
 }

@@ -26,17 +26,10 @@ func checkDatabase(ctx context.Context, databaseURL string) error {
 func (s *Server) startPostgres(
 	ctx context.Context, settings map[string]string, own relay.Settings, console io.Writer,
 ) error {
-	dir := filepath.Join(s.Dir.Path, "postgres")
-	started, err := localpg.Start(ctx, localpg.Config{
-		Dir:             dir,
-		BinDir:          own.PostgresBin,
-		Archive:         localpg.Archive{URL: own.PostgresMirror, SHA256: own.PostgresSHA256},
-		IgnoreInstalled: own.PostgresMirror != "",
-		ManageDisk:      true,
-		Progress:        console,
-	})
+	dir := postgresDir(s.Dir.Path)
+	started, err := localpg.Start(ctx, postgresConfig(dir, own, console))
 	if err != nil {
-		return err
+		return withMoveAdvice(err, s.Dir.Path, settings)
 	}
 	s.postgres = started
 	settings["DATABASE_URL"] = started.URL("postgres")
@@ -48,4 +41,17 @@ func (s *Server) startPostgres(
 		settings["REPLYSLIP_DATABASE_DIR"] = dataDir
 	}
 	return nil
+}
+
+func postgresDir(dataDir string) string { return filepath.Join(dataDir, "postgres") }
+
+func postgresConfig(dir string, own relay.Settings, console io.Writer) localpg.Config {
+	return localpg.Config{
+		Dir:             dir,
+		BinDir:          own.PostgresBin,
+		Archive:         localpg.Archive{URL: own.PostgresMirror, SHA256: own.PostgresSHA256},
+		IgnoreInstalled: own.PostgresMirror != "",
+		ManageDisk:      true,
+		Progress:        console,
+	}
 }

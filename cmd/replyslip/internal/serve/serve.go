@@ -76,9 +76,17 @@ func (s *Server) start(ctx context.Context, settings map[string]string, own rela
 	if err != nil {
 		return err
 	}
+	safety := migrationBackups{dataDir: s.Dir.Path, kept: int(own.BackupsKept), console: host.Console}
+	if err := safety.takeIfDue(ctx, settings); err != nil {
+		return err
+	}
 	s.Relay, err = relay.Start(ctx, settings, host)
 	if err != nil {
 		return err
+	}
+	// Only now can the older ones go: a migration that keeps failing must not push out the last good backup.
+	if err := safety.deleteOldest(); err != nil {
+		host.Log.Warn("cannot delete an old backup", "error", err)
 	}
 	return s.announce(host.Log)
 }

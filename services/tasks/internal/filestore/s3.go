@@ -2,6 +2,7 @@ package filestore
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -16,6 +17,9 @@ const (
 	// answerTimeout is how long the server may be silent once it has a whole request.
 	answerTimeout = 15 * time.Second
 )
+
+// ErrNoObject says that the server works, and does not have the key.
+var ErrNoObject = errors.New(minio.NoSuchKey + ": there is no such object")
 
 // S3 keeps each file as one object in a bucket.
 type S3 struct {
@@ -68,6 +72,9 @@ func (s *S3) Read(ctx context.Context, key string, offset, length int64) (io.Rea
 		return nil, fmt.Errorf("ask for a range: %w", err)
 	}
 	body, object, _, err := s.client.GetObject(ctx, s.bucket, s.prefix+key, options)
+	if err != nil && minio.ToErrorResponse(err).Code == minio.NoSuchKey {
+		return nil, s.failure("get "+key, ErrNoObject)
+	}
 	if err != nil {
 		return nil, s.failure("get "+key, err)
 	}

@@ -311,6 +311,7 @@ const reserveDiscardedFiles = `-- name: ReserveDiscardedFiles :many
 update tasks.files set sweep_at = $1::timestamptz
 where id = any(array(
   select f.id from tasks.files f where f.sweep_at <= $2::timestamptz and f.state = 'discarded'
+    and (select pg_try_advisory_xact_lock_shared(hashtext('replyslip backup')))
   order by f.sweep_at limit $3 for update skip locked))
 returning id, store, store_key
 `
@@ -327,6 +328,7 @@ type ReserveDiscardedFilesRow struct {
 	StoreKey string
 }
 
+// A backup holds the advisory lock while it copies the bucket, so that no file of its snapshot goes meanwhile.
 func (q *Queries) ReserveDiscardedFiles(ctx context.Context, arg ReserveDiscardedFilesParams) ([]ReserveDiscardedFilesRow, error) {
 	rows, err := q.db.Query(ctx, reserveDiscardedFiles, arg.ReservedUntil, arg.Now, arg.MaxRows)
 	if err != nil {

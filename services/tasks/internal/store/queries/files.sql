@@ -74,9 +74,11 @@ with reviewed as (
 delete from tasks.changed_files n where n.file_id = any(@ids::uuid[]);
 
 -- name: ReserveDiscardedFiles :many
+-- A backup holds the advisory lock while it copies the bucket, so that no file of its snapshot goes meanwhile.
 update tasks.files set sweep_at = @reserved_until::timestamptz
 where id = any(array(
   select f.id from tasks.files f where f.sweep_at <= @now::timestamptz and f.state = 'discarded'
+    and (select pg_try_advisory_xact_lock_shared(hashtext('replyslip backup')))
   order by f.sweep_at limit @max_rows for update skip locked))
 returning id, store, store_key;
 
