@@ -293,9 +293,8 @@ func TestComposeBacksUpAndRestoresAsTheGuideSays(t *testing.T) {
 func expire(t *testing.T, relay *rt.Relay, fileID string) {
 	t.Helper()
 	relay.Exec("update tasks.files set sweep_at = '2000-01-01' where id = $1", fileID)
-	rt.Eventually(t, "the file is discarded", func() bool {
-		return !rt.Query[bool](relay, "select exists (select from tasks.files where id = $1 and state = 'ready')", fileID)
-	})
+	const isReady = "select exists (select from tasks.files where id = $1 and state = 'ready')"
+	rt.Eventually(t, "the file is discarded", func() bool { return !rt.Query[bool](relay, isReady, fileID) })
 }
 
 func TestABackupHoldsTheBucketsFilesAndARestoreSharesNone(t *testing.T) {

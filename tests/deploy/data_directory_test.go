@@ -19,6 +19,7 @@ func TestServeBacksUpAnOldReleasesDataWhichThatReleaseServesAgain(t *testing.T) 
 	home := openHome(t)
 	oldProgram := release.Get(t, release.First).Binary("replyslip")
 	process, relay := startServe(t, proc.Command(home, ownPostgres(), oldProgram, serveArgs("data")...))
+	relay.EarlierRelease = true
 	owner := relay.SignIn("owner")
 	planner, coder := owner.Agent("Planner"), owner.Agent("Coder")
 	id := planner.Send(coder, anyObject)
@@ -32,7 +33,8 @@ func TestServeBacksUpAnOldReleasesDataWhichThatReleaseServesAgain(t *testing.T) 
 	require.NoError(t, os.Remove(folder))
 
 	require.NoError(t, os.Mkdir(folder, 0o700))
-	for _, name := range []string{"before-migration-001-001-001.tar.gz", "before-migration-002-001-001.tar.gz", "mine"} {
+	const oldest, older = "before-migration-001-001-001.tar.gz", "before-migration-002-001-001.tar.gz"
+	for _, name := range []string{oldest, older, "mine"} {
 		require.NoError(t, os.WriteFile(filepath.Join(folder, name), nil, 0o600))
 	}
 	keepTwo := with(ownPostgres(), rt.Settings{"REPLYSLIP_MIGRATION_BACKUPS": "2"})
@@ -41,9 +43,7 @@ func TestServeBacksUpAnOldReleasesDataWhichThatReleaseServesAgain(t *testing.T) 
 	require.NoError(t, err)
 	left, err := filepath.Glob(filepath.Join(folder, "*"))
 	require.NoError(t, err)
-	require.Equal(t,
-		[]string{filepath.Join(folder, "before-migration-002-001-001.tar.gz"), saved[1], filepath.Join(folder, "mine")},
-		left)
+	require.Equal(t, []string{filepath.Join(folder, older), saved[1], filepath.Join(folder, "mine")}, left)
 	coder.Via(relay).Call("complete_task", JSON{"id": id, "result": JSON{}}).OK()
 	require.Zero(t, process.Signal(syscall.SIGTERM))
 
@@ -79,9 +79,8 @@ func TestServeSaysHowToMoveToAnotherPostgresAndThatWorks(t *testing.T) {
 	content := randomBytes(1 << 20)
 	fileID := uploader.NewFile("random.bin", content)
 	require.Zero(t, process.Signal(syscall.SIGTERM))
-	if read(t, home, dataDir, "postgres", "data", "PG_VERSION") == "18\n" {
-		t.Skip("the tests run on the newest Postgres already")
-	}
+	oldVersion := read(t, home, dataDir, "postgres", "data", "PG_VERSION")
+	rt.Needs(t, oldVersion != "18\n", "a Postgres other than 18 for the other tests")
 
 	advice := refusal(t, replyslip(t, home, newer, serveArgs(dataDir)...))
 	commands := regexp.MustCompile(`(?m)(^  \S.*\n)+`).FindString(advice)

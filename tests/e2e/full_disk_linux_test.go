@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/replyslip-go/replyslip/tests/proc"
 	rt "github.com/replyslip-go/replyslip/tests/relaytest"
 )
 
@@ -155,4 +156,29 @@ func TestServeWithADatabaseElsewhereStartsOnAFullDisk(t *testing.T) {
 	process, relay := awaitServing(t, serveCommand(t, t.TempDir(), settings, "--data-dir", disk.dir))
 	require.Contains(t, process.Output.String(), "free space on that disk")
 	relay.SignIn("owner")
+}
+
+func TestABackupThatHasNoRoomLeavesNothingAndStopsAMigration(t *testing.T) {
+	t.Parallel()
+	disk := mountSmallDisk(t, 1)
+	settings := rt.Defaults(t)
+	command := func(args ...string) *exec.Cmd {
+		return proc.Command(t.TempDir(), settings, rt.Binary(t, "replyslip"), args...)
+	}
+	oldRelay := filepath.Join(proc.Root(), "tests", "deploy", "testdata", "0.1.0", "backup.tar.gz")
+	output, err := command("restore", oldRelay).CombinedOutput()
+	require.NoError(t, err, string(output))
+	// This leaves room for the backup, but not for the twentieth of the disk that it must spare.
+	require.NoError(t, os.WriteFile(filepath.Join(disk.dir, "filler"), make([]byte, 980<<10), 0o600))
+
+	folder := filepath.Join(disk.dir, "backups")
+	requireFailure(t, serveCommand(t, t.TempDir(), settings, "--data-dir", disk.dir),
+		"has no room for the backup", "Nothing was migrated", "REPLYSLIP_MIGRATION_BACKUPS=0")
+	requireFailure(t, command("backup", filepath.Join(folder, "mine")), "has no room for the backup")
+	left, err := os.ReadDir(folder)
+	require.NoError(t, err)
+	require.Empty(t, left)
+
+	settings["REPLYSLIP_MIGRATION_BACKUPS"] = "0"
+	awaitServing(t, serveCommand(t, t.TempDir(), settings, "--data-dir", disk.dir))
 }
