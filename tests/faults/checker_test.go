@@ -261,7 +261,8 @@ func (c *checker) checkNoOtherWakes(told map[string]bool) {
 	c.load.inbox.mu.Lock()
 	defer c.load.inbox.mu.Unlock()
 	for id, wakes := range c.load.inbox.byTask {
-		if !told[id] {
+		// A message is about no task. A schedule sends one if a fault has its tick refused.
+		if id != "" && !told[id] {
 			what := fmt.Sprintf("a %s wake came for a task that does not exist", wakes[0].reason.Value())
 			c.load.complain(problem{task: id, what: what})
 		}

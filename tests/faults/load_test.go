@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	rt "github.com/replyslip-go/replyslip/tests/relaytest"
 )
@@ -14,6 +15,7 @@ import (
 const (
 	teamCount    = 4
 	pairsPerTeam = 2
+	filePause    = 500 * time.Millisecond
 )
 
 // loadSettings is what the load needs of every replica.
@@ -137,6 +139,13 @@ func (l *load) start(clients int) (stop func()) {
 	}
 	var numbers atomic.Int64
 	numbers.Store(int64(schedules))
+	// These are not left to chance, so that a fault of the object store meets transfers on the slowest machine too.
+	running.Go(func() {
+		for l.awaitUpgrade() && !hasHappened(l.stopping) {
+			l.perform(ctx, &fileKind, int(numbers.Add(1)))
+			time.Sleep(filePause)
+		}
+	})
 	for range clients {
 		running.Go(func() {
 			for !hasHappened(l.stopping) {
@@ -158,6 +167,15 @@ func (l *load) start(clients int) (stop func()) {
 		close(l.stopping)
 		running.Wait()
 	})
+}
+
+// awaitUpgrade returns false if the load stops without one.
+func (l *load) awaitUpgrade() bool {
+	select {
+	case <-l.upgrade:
+	case <-l.stopping:
+	}
+	return hasHappened(l.upgrade)
 }
 
 func hasHappened(event <-chan struct{}) bool {

@@ -68,22 +68,18 @@ func playRetry(p *play) {
 }
 
 // awaitNextAttempt reports whether the task came back to its recipient as news, which owes a wake. It may not have: a
-// claim that comes before the relay's own look takes the task without one.
+// claim whose reply was lost can take the task first, and that wakes nobody.
 func (p *play) awaitNextAttempt(task *toldTask, notBefore time.Time) (wasDelivered bool) {
-	early, claimed := p.claim(&p.recipient, task, 1)
-	if claimed.ok() && early.from.Before(notBefore) {
-		p.complain("a task was retried before its delay had passed")
-	}
-	if claimed.code != "lease_lost" || claimed.attempts > 1 {
-		return false
-	}
-	p.rest(time.Until(notBefore))
 	for p.goesOn() {
 		news := p.tool(p.recipient, "wait", waitFor(task), "not_found", "lease_lost")
-		if news.Get("tasks.0").Exists() {
-			return news.Get("tasks.0.status").Str == "open"
+		if !news.Get("tasks.0").Exists() {
+			p.rest(claimPause)
+			continue
 		}
-		p.rest(claimPause)
+		if news.at.Before(notBefore) {
+			p.complain("a task was retried before its delay had passed")
+		}
+		return news.Get("tasks.0.status").Str == "open"
 	}
 	return false
 }

@@ -48,11 +48,7 @@ var scheduleKind = kind{
 // playSchedule makes a schedule that ticks every minute, and answers its tasks. At the end it pauses the schedule.
 func playSchedule(p *play) {
 	p.patience.Stop()
-	select {
-	case <-p.load.upgrade:
-	case <-p.load.stopping:
-	}
-	if !hasHappened(p.load.upgrade) {
+	if !p.load.awaitUpgrade() {
 		return
 	}
 	id := p.createSchedule()
