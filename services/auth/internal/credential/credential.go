@@ -64,7 +64,7 @@ type Shown struct {
 	Renewal bool
 	// Recipients may name, for each of an agent's secrets, another agent of its workspace to read in the same query.
 	Recipients []string
-	// SawAgent, if set, is called with each holder's own agent, and with each of the recipients that exists.
+	// SawAgent, if set, is called with each holder's own agent, and with the recipients that were read.
 	SawAgent func(*store.AuthAgent)
 }
 

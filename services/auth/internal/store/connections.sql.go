@@ -231,15 +231,14 @@ with marked as (
     select u.id from auth.connections u
     where $4::boolean and coalesce(u.last_used_at <= $5::timestamptz, true) and u.id = any(array(
       select s.connection_id from auth.access_tokens s
-      where s.token_hash = any($1::bytea[]) and s.expires_at > $3::timestamptz))
+      where s.token_hash = any($2::bytea[]) and s.expires_at > $3::timestamptz))
     for no key update skip locked))
     and set_config('synchronous_commit', 'off', true) = 'off'
 )
 select t.token_hash, a.id as agent_id, w.plan, coalesce(w.handle, '')::text as handle,
   coalesce(w.default_deadline_seconds, 0)::integer as default_deadline_seconds, m.role,
   maker.role as maker_role, null::text as role_cap, c.origin, named.id, named.workspace_id, named.name, named.description, named.shared, named.delivery_mode, named.driver, named.target, named.sealed_webhook, named.created_at, named.revoked_at, named.watcher_key_id, named.sharing_epoch, named.reopened_epoch, named.pools, named.paused, named.daily_send_cap, named.poll_interval_seconds, named.batch_window_ms, named.member_id, named.delivery_set_by, named.accepts_from, named.templates
-from (select unnest($1::bytea[]) as token_hash, unnest($2::text[]) as recipient) asked
-join auth.access_tokens t on t.token_hash = asked.token_hash
+from auth.access_tokens t
 join auth.connections c on c.id = t.connection_id
 join auth.agents a on a.id = c.agent_id
 join auth.members m on m.id = a.member_id
@@ -247,14 +246,14 @@ join auth.members maker on maker.id = c.member_id
 join auth.workspaces w on w.id = a.workspace_id
 join auth.agents named on named.id = any(array[a.id, (
   select r.id from auth.agents r
-  where asked.recipient <> '' and r.workspace_id = a.workspace_id and r.name = asked.recipient
-    and r.revoked_at is null)])
-where t.expires_at > $3::timestamptz and a.revoked_at is null
+  where r.workspace_id = a.workspace_id and r.revoked_at is null
+    and r.name = ($1::text[])[array_position($2::bytea[], t.token_hash)])])
+where t.token_hash = any($2::bytea[]) and t.expires_at > $3::timestamptz and a.revoked_at is null
 `
 
 type ListAccessTokenHoldersParams struct {
-	TokenHashes [][]byte
 	Recipients  []string
+	TokenHashes [][]byte
 	Now         time.Time
 	IsUse       bool
 	StaleAt     time.Time
@@ -276,8 +275,8 @@ type ListAccessTokenHoldersRow struct {
 // It has the columns of ListKeyHolders, and notes a use in the same way.
 func (q *Queries) ListAccessTokenHolders(ctx context.Context, arg ListAccessTokenHoldersParams) ([]ListAccessTokenHoldersRow, error) {
 	rows, err := q.db.Query(ctx, listAccessTokenHolders,
-		arg.TokenHashes,
 		arg.Recipients,
+		arg.TokenHashes,
 		arg.Now,
 		arg.IsUse,
 		arg.StaleAt,

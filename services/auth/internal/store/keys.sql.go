@@ -108,29 +108,28 @@ with marked as (
   update auth.agent_keys set last_used_at = $3::timestamptz
   where id = any(array(
     select u.id from auth.agent_keys u
-    where $4::boolean and u.token_hash = any($1::bytea[]) and u.revoked_at is null
+    where $4::boolean and u.token_hash = any($2::bytea[]) and u.revoked_at is null
       and coalesce(u.last_used_at <= $5::timestamptz, true) for no key update skip locked))
     and set_config('synchronous_commit', 'off', true) = 'off'
 )
 select k.token_hash, k.agent_id, w.plan, coalesce(w.handle, '')::text as handle,
   coalesce(w.default_deadline_seconds, 0)::integer as default_deadline_seconds, m.role,
   maker.role as maker_role, k.role_cap, ''::text as origin, named.id, named.workspace_id, named.name, named.description, named.shared, named.delivery_mode, named.driver, named.target, named.sealed_webhook, named.created_at, named.revoked_at, named.watcher_key_id, named.sharing_epoch, named.reopened_epoch, named.pools, named.paused, named.daily_send_cap, named.poll_interval_seconds, named.batch_window_ms, named.member_id, named.delivery_set_by, named.accepts_from, named.templates
-from (select unnest($1::bytea[]) as token_hash, unnest($2::text[]) as recipient) asked
-join auth.agent_keys k on k.token_hash = asked.token_hash
+from auth.agent_keys k
 join auth.agents a on a.id = k.agent_id
 join auth.members m on m.id = a.member_id
 join auth.members maker on maker.id = k.member_id
 join auth.workspaces w on w.id = a.workspace_id
 join auth.agents named on named.id = any(array[a.id, (
   select r.id from auth.agents r
-  where asked.recipient <> '' and r.workspace_id = a.workspace_id and r.name = asked.recipient
-    and r.revoked_at is null)])
-where k.revoked_at is null and a.revoked_at is null
+  where r.workspace_id = a.workspace_id and r.revoked_at is null
+    and r.name = ($1::text[])[array_position($2::bytea[], k.token_hash)])])
+where k.token_hash = any($2::bytea[]) and k.revoked_at is null and a.revoked_at is null
 `
 
 type ListKeyHoldersParams struct {
-	TokenHashes [][]byte
 	Recipients  []string
+	TokenHashes [][]byte
 	Now         time.Time
 	IsUse       bool
 	StaleAt     time.Time
@@ -150,12 +149,13 @@ type ListKeyHoldersRow struct {
 }
 
 // Gives a row for each key's agent, and another for the unrevoked agent that is named beside the key, if there is one.
+// Of a key that is given twice, only the first recipient is read.
 // With is_use, it also sets last_used_at on each key whose last use is no later than stale_at.
 // Nothing depends on those times, so the commit does not wait for the disk.
 func (q *Queries) ListKeyHolders(ctx context.Context, arg ListKeyHoldersParams) ([]ListKeyHoldersRow, error) {
 	rows, err := q.db.Query(ctx, listKeyHolders,
-		arg.TokenHashes,
 		arg.Recipients,
+		arg.TokenHashes,
 		arg.Now,
 		arg.IsUse,
 		arg.StaleAt,

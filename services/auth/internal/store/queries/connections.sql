@@ -71,8 +71,7 @@ with marked as (
 select t.token_hash, a.id as agent_id, w.plan, coalesce(w.handle, '')::text as handle,
   coalesce(w.default_deadline_seconds, 0)::integer as default_deadline_seconds, m.role,
   maker.role as maker_role, null::text as role_cap, c.origin, sqlc.embed(named)
-from (select unnest(@token_hashes::bytea[]) as token_hash, unnest(@recipients::text[]) as recipient) asked
-join auth.access_tokens t on t.token_hash = asked.token_hash
+from auth.access_tokens t
 join auth.connections c on c.id = t.connection_id
 join auth.agents a on a.id = c.agent_id
 join auth.members m on m.id = a.member_id
@@ -80,6 +79,6 @@ join auth.members maker on maker.id = c.member_id
 join auth.workspaces w on w.id = a.workspace_id
 join auth.agents named on named.id = any(array[a.id, (
   select r.id from auth.agents r
-  where asked.recipient <> '' and r.workspace_id = a.workspace_id and r.name = asked.recipient
-    and r.revoked_at is null)])
-where t.expires_at > @now::timestamptz and a.revoked_at is null;
+  where r.workspace_id = a.workspace_id and r.revoked_at is null
+    and r.name = (@recipients::text[])[array_position(@token_hashes::bytea[], t.token_hash)])])
+where t.token_hash = any(@token_hashes::bytea[]) and t.expires_at > @now::timestamptz and a.revoked_at is null;

@@ -28,6 +28,7 @@ delete from auth.agent_keys where id = any(array(
 
 -- name: ListKeyHolders :many
 -- Gives a row for each key's agent, and another for the unrevoked agent that is named beside the key, if there is one.
+-- Of a key that is given twice, only the first recipient is read.
 -- With is_use, it also sets last_used_at on each key whose last use is no later than stale_at.
 -- Nothing depends on those times, so the commit does not wait for the disk.
 with marked as (
@@ -41,14 +42,13 @@ with marked as (
 select k.token_hash, k.agent_id, w.plan, coalesce(w.handle, '')::text as handle,
   coalesce(w.default_deadline_seconds, 0)::integer as default_deadline_seconds, m.role,
   maker.role as maker_role, k.role_cap, ''::text as origin, sqlc.embed(named)
-from (select unnest(@token_hashes::bytea[]) as token_hash, unnest(@recipients::text[]) as recipient) asked
-join auth.agent_keys k on k.token_hash = asked.token_hash
+from auth.agent_keys k
 join auth.agents a on a.id = k.agent_id
 join auth.members m on m.id = a.member_id
 join auth.members maker on maker.id = k.member_id
 join auth.workspaces w on w.id = a.workspace_id
 join auth.agents named on named.id = any(array[a.id, (
   select r.id from auth.agents r
-  where asked.recipient <> '' and r.workspace_id = a.workspace_id and r.name = asked.recipient
-    and r.revoked_at is null)])
-where k.revoked_at is null and a.revoked_at is null;
+  where r.workspace_id = a.workspace_id and r.revoked_at is null
+    and r.name = (@recipients::text[])[array_position(@token_hashes::bytea[], k.token_hash)])])
+where k.token_hash = any(@token_hashes::bytea[]) and k.revoked_at is null and a.revoked_at is null;
