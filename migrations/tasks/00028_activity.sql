@@ -23,6 +23,7 @@ create index activity_counts_at_zero on tasks.activity_counts (workspace_id) whe
 
 -- What has yet to be added to activity_counts. It has no key, so that two deletions never wait for each other.
 create table tasks.activity_changes (like tasks.activity_counts);
+create index activity_changes_by_start on tasks.activity_changes (counter, start);
 
 -- The tasks that were unfinished when counted_until passed them, once for each workspace whose overview has them.
 -- A foreign key would add work to every change of a task.
