@@ -30,6 +30,10 @@ func TestClaimsGoByPriorityAndThenByAge(t *testing.T) {
 				sent = append(sent, s.create(s.Planner, req).GetId())
 			}
 
+			listed, err := s.server.ListTasks(s.as(worker), &tasksv1.ListTasksRequest{})
+			require.NoError(t, err)
+			require.Len(t, listed.GetTasks(), len(sent), "a list has every priority")
+
 			for _, next := range []int{3, 7, 2, 5, 1, 4, 0, 6} {
 				res, err := s.server.ClaimTask(s.as(worker), &tasksv1.ClaimTaskRequest{Any: addresses[0] == "Worker"})
 				require.NoError(t, err)

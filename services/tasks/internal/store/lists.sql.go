@@ -59,9 +59,12 @@ select id from (
       and greatest(r.updated_at, r.last_message_at) >= $5::timestamptz
     order by r.created_at desc, r.id desc limit $6::integer) as received
   union all
-  select offered.id, offered.created_at from unnest($8::text[]) as joined, lateral (
+  -- A pool's index is in the order of time only within each of the four priorities.
+  select offered.id, offered.created_at
+  from unnest($8::text[]) as joined, generate_series(-1, 2) as each_priority, lateral (
     select p.id, p.created_at from tasks.tasks p
-    where p.to_workspace_id = $9::uuid and p.pool = joined and p.lease_id is null and p.status = 'open'
+    where p.to_workspace_id = $9::uuid and p.pool = joined and p.priority = each_priority
+      and p.lease_id is null and p.status = 'open'
       and p.from_agent_id <> $2::uuid and tasks.accepts($10::text[], p.from_agent_id, p.sender_pools)
       and (p.created_at, p.id) < ($3::timestamptz, $4::uuid)
       and p.created_at >= $5::timestamptz - interval '1 minute'

@@ -19,9 +19,12 @@ select id from (
       and greatest(r.updated_at, r.last_message_at) >= @updated_since::timestamptz
     order by r.created_at desc, r.id desc limit @max_rows::integer) as received
   union all
-  select offered.id, offered.created_at from unnest(@pools::text[]) as joined, lateral (
+  -- A pool's index is in the order of time only within each of the four priorities.
+  select offered.id, offered.created_at
+  from unnest(@pools::text[]) as joined, generate_series(-1, 2) as each_priority, lateral (
     select p.id, p.created_at from tasks.tasks p
-    where p.to_workspace_id = @workspace_id::uuid and p.pool = joined and p.lease_id is null and p.status = 'open'
+    where p.to_workspace_id = @workspace_id::uuid and p.pool = joined and p.priority = each_priority
+      and p.lease_id is null and p.status = 'open'
       and p.from_agent_id <> @agent_id::uuid and tasks.accepts(@accepts_from::text[], p.from_agent_id, p.sender_pools)
       and (p.created_at, p.id) < (@before_time::timestamptz, @before_id::uuid)
       and p.created_at >= sqlc.arg(updated_since)::timestamptz - interval '1 minute'
