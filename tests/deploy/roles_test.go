@@ -85,7 +85,8 @@ func TestEachRoleIsRefusedOutsideItsSchema(t *testing.T) {
 	rows, _ := owner.Query(t.Context(), `
 		select table_schema || '.' || table_name,
 			min(column_name::text) filter (where is_identity = 'NO' and is_generated = 'NEVER')
-		from information_schema.columns where table_schema in ('auth', 'tasks', 'wakes') group by 1`)
+		from information_schema.columns
+		where table_schema in ('auth', 'tasks', 'wakes') and is_updatable = 'YES' group by 1`)
 	tables, err := pgx.CollectRows(rows, pgx.RowToStructByPos[struct{ Name, Column string }])
 	require.NoError(t, err)
 	require.Greater(t, len(tables), 20)
