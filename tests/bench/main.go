@@ -46,6 +46,7 @@ var cases = []benchCase{
 	{"latency", (*bench).idleLatency},
 	{"soak", (*bench).soak},
 	{"history", (*bench).history},
+	{"idle", (*bench).idleRelay},
 	{"waits", (*bench).manyWaits},
 	{"neighbours", (*bench).badNeighbours},
 	{"floods", (*bench).floods},
@@ -68,6 +69,9 @@ func main() {
 }
 
 func run(ctx context.Context) error {
+	if *waiters != "" {
+		return runWaiters(ctx)
+	}
 	if err := checkFlags(); err != nil {
 		return err
 	}

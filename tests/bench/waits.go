@@ -1,63 +1,100 @@
 package main
 
 import (
-	"sync"
-	"sync/atomic"
+	"fmt"
 	"time"
-
-	"github.com/replyslip-go/replyslip/pkg/input"
 )
 
 const (
-	oneWait = input.MaxWaitSeconds * time.Second
+	// settlingTime lets the garbage of the agents' arrival be collected.
+	settlingTime = 10 * time.Second
 
 	countConnections = `
 		select count(*) from pg_stat_activity where datname = current_database() and pid <> pg_backend_pid()`
+	countWaiting = `select count(*) from auth.waits where ends_at > now() - interval '1 second'`
 )
 
-// manyWaits measures the memory, connections and CPU that 10,000 agents take while they all sit in wait.
+// insertWaiters adds agents number $2 to $3 to a workspace, each with the key of waiterKey. Registering them through
+// the API would take longer than the measurement. It works on the schema of every release.
+const insertWaiters = `
+	with agents as (
+		insert into auth.agents (id, workspace_id, name, delivery_mode, created_at)
+		select gen_random_uuid(), $1, n, 'none', now() from generate_series($2::integer, $3::integer) as n
+		returning id, name
+	)
+	insert into auth.agent_keys (id, agent_id, token_hash, prefix, created_at)
+	select gen_random_uuid(), id, sha256(convert_to('rsk_' || lpad(name, 43, '0'), 'utf8')), 'rsk_00000000', now()
+	from agents`
+
+func waiterKey(number int) string { return fmt.Sprintf("rsk_%043d", number) }
+
+// manyWaits measures the memory and the CPU that agents take while they all sit in wait.
 func (b *bench) manyWaits() {
+	var cpuPerRenewal []float64
+	for _, each := range b.builds() {
+		r := each.serve()
+		b.addWaiters(r, 0, 3000)
+		cpuPerRenewal = append(cpuPerRenewal, b.measureWaits(each.name+", serve", r, 3000, 2**duration, r.url))
+	}
+	report("a renewal takes %.2f of the first release's CPU", cpuPerRenewal[1]/cpuPerRenewal[0])
+	if *alone {
+		return
+	}
+
 	r := b.serve()
-	memoryBefore := b.megabytes(r, "VmRSS")
-	agents := b.newAgents(r, 1000, 10, nil)
-	b.rest(2 * time.Second)
-	connectionsBefore := b.count(countConnections)
-	renewals := b.keepWaiting(agents)
+	b.addWaiters(r, 3000, 10_000)
+	b.measureWaits("this build, serve", r, 10_000, *duration, r.url)
 
-	cpuBefore := b.cpu(r)
-	renewalsBefore := renewals.Load()
-	b.profiled(r, b.name, func() { b.rest(oneWait) })
-	used := b.cpu(r).since(cpuBefore)
-	renewed := renewals.Load() - renewalsBefore
-
-	waiting := b.count("select count(*) from auth.waits where ends_at > now()")
-	peak := b.megabytes(r, "VmHWM")
-	kilobytesEach := (peak - memoryBefore) * 1024 / float64(waiting)
-	report("%d agents wait: at most %.0f MB, %.0f before, %.0f KB each; %d database connections, %d before",
-		waiting, peak, memoryBefore, kilobytesEach, b.count(countConnections), connectionsBefore)
-	report("%d renewals in 50 s took %.1f s of the relay's CPU, %.2f ms each",
-		renewed, used.relay, 1000*used.relay/float64(renewed))
+	first := b.serve()
+	b.addWaiters(first, 10_000, 25_000)
+	second := b.serve()
+	first.processes = append(first.processes, second.processes...)
+	b.measureWaits("this build, two of serve", first, 25_000, *duration, first.url, second.url)
 }
 
-// keepWaiting has each agent call wait again and again, and returns the count of the calls that have ended.
-// It spreads their starts over one wait, so that their renewals come evenly, as those of unrelated agents do.
-func (b *bench) keepWaiting(agents []*agent) *atomic.Int64 {
-	var (
-		renewals atomic.Int64
-		waits    sync.WaitGroup
-	)
-	b.atEnd(waits.Wait)
-	began := time.Now()
-	gap := oneWait / time.Duration(len(agents))
-	for i, a := range agents {
-		b.rest(time.Until(began.Add(gap * time.Duration(i))))
-		waits.Go(func() {
-			// The end of the case fails the call, which ends this goroutine.
-			for {
-				a.call("wait", "{}")
-				renewals.Add(1)
-			}
-		})
+// addWaiters stores the agents with the numbers from first up to end, in workspaces of ten.
+func (b *bench) addWaiters(r relay, first, end int) {
+	const each = 10
+	b.together(4, (end-first)/each, func(i int) {
+		number := first + i*each
+		_, err := r.db.Exec(b.ctx, insertWaiters, b.newWorkspace(r).id, number, number+each-1)
+		b.check(err)
+	})
+}
+
+// measureWaits spreads so many waiting agents over the gateways, and reports what they cost a relay that has just
+// started. It then stops the relay, and returns the milliseconds of its CPU for one renewal.
+func (b *bench) measureWaits(name string, r relay, count int, span time.Duration, gateways ...string) float64 {
+	_, err := r.db.Exec(b.ctx, "truncate auth.waits; analyze")
+	b.check(err)
+	memoryBefore := b.megabytes(r, "VmRSS")
+	load := b.startWaiters(count, gateways)
+	for began := time.Now(); b.countIn(r, countWaiting) < count; b.rest(250 * time.Millisecond) {
+		if time.Since(began) > 2*time.Minute {
+			b.check(fmt.Errorf("only %d of %d agents wait", b.countIn(r, countWaiting), count))
+		}
 	}
-	return &renewals
+	b.rest(settlingTime)
+
+	var memory float64
+	before := b.work(r)
+	renewalsBefore := load.renewals.Load()
+	b.profiled(r, fmt.Sprint("waits-", count, "-", r.db.Config().ConnConfig.Database), func() {
+		for range span / time.Second {
+			b.rest(time.Second)
+			memory = max(memory, b.megabytes(r, "VmRSS"))
+		}
+	})
+	used := b.work(r).since(before)
+	renewals := float64(load.renewals.Load() - renewalsBefore)
+
+	kilobytesEach := func(megabytes float64) float64 { return (megabytes - memoryBefore) * 1024 / float64(count) }
+	report("%s, %d waits: %.0f MB from %.0f, %.1f KB each (%.1f at the peak of their arrival); %d database connections",
+		name, b.countIn(r, countWaiting), memory, memoryBefore,
+		kilobytesEach(memory), kilobytesEach(b.megabytes(r, "VmHWM")), b.countIn(r, countConnections))
+	report("  %.0f renewals in %v, each with %.2f ms of CPU in the relay and %.2f in Postgres",
+		renewals, span, millis(used.relay)/renewals, millis(used.postgres)/renewals)
+	load.stop()
+	r.stop()
+	return millis(used.relay) / renewals
 }
