@@ -88,6 +88,9 @@ func TestSendAndWait(t *testing.T) {
 	})
 	coder.Complete(unread(coder).At("tasks.1.id"), result).OK()
 	(<-answered).Has("timed_out", "false").Has("task.result", result)
+	rt.Eventually(t, "the agent no longer shows as waiting", func() bool {
+		return owner.API("GET /agents/"+planner.ID).At("agent.reachability") == "manual"
+	})
 	unread(planner).Has("timed_out", "true")
 	planner.Call("create_task", with(JSON{"wait_seconds": 5, "idempotency_key": "k"})).
 		Has("replayed", "true").

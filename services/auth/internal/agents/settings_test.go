@@ -95,6 +95,29 @@ func TestTasksHearsWhenSharingEndsOrAnAgentReopensIt(t *testing.T) {
 	require.Equal(t, 3, authtest.Query[int](s, "select reopened_epoch from auth.agents where name = 'Coder'"))
 }
 
+func TestTheEndOfAWaitSparesTheNextOne(t *testing.T) {
+	t.Parallel()
+	s := authtest.Start(t, nil)
+	coder := s.Register(s.SignIn("owner"), "Coder")
+	begin := func() (end func() (reachability string)) {
+		begun, err := s.Agents.SetWaiting(coder.Ctx, &authv1.SetWaitingRequest{Seconds: 300})
+		require.NoError(t, err)
+		return func() string {
+			_, err := s.Agents.SetWaiting(coder.Ctx, &authv1.SetWaitingRequest{OnlyIfEndsAt: begun.GetEndsAt()})
+			require.NoError(t, err)
+			res, err := s.Agents.GetSelf(coder.Ctx, &authv1.GetSelfRequest{})
+			require.NoError(t, err)
+			return res.GetAgent().GetReachability()
+		}
+	}
+
+	endFirst := begin()
+	s.Advance(time.Second)
+	endSecond := begin()
+	require.Equal(t, directory.Waiting, endFirst())
+	require.Equal(t, directory.Manual, endSecond())
+}
+
 func TestAShortWaitDoesNotEndALongerOne(t *testing.T) {
 	t.Parallel()
 	s := authtest.Start(t, nil)

@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"time"
 
+	"google.golang.org/protobuf/types/known/timestamppb"
+
 	authv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/auth/v1"
 	"github.com/replyslip-go/replyslip/pkg/input"
+	"github.com/replyslip-go/replyslip/pkg/postgres"
 	"github.com/replyslip-go/replyslip/pkg/principal"
 	"github.com/replyslip-go/replyslip/services/auth/internal/store"
 )
@@ -20,13 +23,18 @@ func (s *Server) SetWaiting(ctx context.Context, req *authv1.SetWaitingRequest) 
 	if err := check.Err(); err != nil {
 		return nil, err
 	}
-	err := s.Store.SetWait(ctx, store.SetWaitParams{
+	params := store.SetWaitParams{
 		AgentID: principal.From(ctx).GetAgentId(),
 		EndsAt:  s.Now().Add(time.Duration(seconds) * time.Second),
 		Ended:   seconds == 0,
-	})
-	if err != nil {
+	}
+	if req.GetOnlyIfEndsAt() != nil {
+		params.OnlyIfEndsAt = new(req.GetOnlyIfEndsAt().AsTime())
+	}
+	_, err := s.Store.Shared.SetWait(ctx, params)
+	// There is no row if the agent has just been deleted.
+	if err != nil && !postgres.NoRows(err) {
 		return nil, fmt.Errorf("record a wait: %w", err)
 	}
-	return &authv1.SetWaitingResponse{}, nil
+	return &authv1.SetWaitingResponse{EndsAt: timestamppb.New(params.EndsAt)}, nil
 }

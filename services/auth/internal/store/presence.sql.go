@@ -41,26 +41,36 @@ func (q *Queries) ListSightings(ctx context.Context, agentIds []string) ([]ListS
 	return items, nil
 }
 
-const setWait = `-- name: SetWait :exec
+const setWait = `-- name: SetWait :one
 insert into auth.waits (agent_id, ends_at)
 select a.id, $1::timestamptz from auth.agents a
 where a.id = $2 and set_config('synchronous_commit', 'off', true) = 'off'
 on conflict (agent_id) do update
 set ends_at = case
-  when $3::boolean then least(waits.ends_at, excluded.ends_at)
-  else greatest(waits.ends_at, excluded.ends_at)
+  when not $3::boolean then greatest(waits.ends_at, excluded.ends_at)
+  when waits.ends_at <> $4::timestamptz then waits.ends_at
+  else least(waits.ends_at, excluded.ends_at)
 end
+returning true
 `
 
 type SetWaitParams struct {
-	EndsAt  time.Time
-	AgentID string
-	Ended   bool
+	EndsAt       time.Time
+	AgentID      string
+	Ended        bool
+	OnlyIfEndsAt *time.Time
 }
 
 // A short wait does not cut a longer one of the same agent short.
 // Presence is only advice, so the commit does not wait for the disk.
-func (q *Queries) SetWait(ctx context.Context, arg SetWaitParams) error {
-	_, err := q.db.Exec(ctx, setWait, arg.EndsAt, arg.AgentID, arg.Ended)
-	return err
+func (q *Queries) SetWait(ctx context.Context, arg SetWaitParams) (bool, error) {
+	row := q.db.QueryRow(ctx, setWait,
+		arg.EndsAt,
+		arg.AgentID,
+		arg.Ended,
+		arg.OnlyIfEndsAt,
+	)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
 }

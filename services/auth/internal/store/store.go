@@ -15,7 +15,9 @@ type Store struct {
 	*Queries
 	// ByIndex is for the lookups that every call makes.
 	ByIndex *Queries
-	pool    *pgxpool.Pool
+	// Shared sends the statements of concurrent calls together.
+	Shared *Queries
+	pool   *pgxpool.Pool
 }
 
 // Open returns a store on pool, which the caller closes.
@@ -23,6 +25,7 @@ func Open(pool *pgxpool.Pool) *Store {
 	return &Store{
 		Queries: New(pool),
 		ByIndex: New(postgres.ByIndex{Pool: pool}),
+		Shared:  New(postgres.Share(pool)),
 		pool:    pool,
 	}
 }

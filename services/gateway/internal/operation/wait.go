@@ -7,7 +7,6 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	authv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/auth/v1"
 	tasksv1 "github.com/replyslip-go/replyslip/pkg/gen/replyslip/tasks/v1"
 	"github.com/replyslip-go/replyslip/pkg/input"
 	"github.com/replyslip-go/replyslip/pkg/paging"
@@ -20,8 +19,6 @@ import (
 const (
 	// waitMargin is the time that the tasks service has to answer once a wait is over.
 	waitMargin = 8 * time.Second
-	// presenceDelay spares auth the waits that return at once.
-	presenceDelay = 100 * time.Millisecond
 
 	// pendingIDBytes is an upper bound for the JSON of one pending id.
 	pendingIDBytes = 40
@@ -143,17 +140,17 @@ func (c *Call) hold(ctx context.Context, req *tasksv1.WaitRequest) (*tasksv1.Wai
 	ctx, stop := c.endsWithGateway(ctx)
 	defer stop()
 
-	if seconds > 0 {
-		if err := room.Rest(ctx); err != nil {
-			return nil, fmt.Errorf("give back the call's room: %w", err)
-		}
-		showAsWaiting := time.AfterFunc(presenceDelay, func() {
-			_, _ = c.Agents.SetWaiting(ctx, &authv1.SetWaitingRequest{Seconds: seconds}) // presence is only advice
-		})
-		defer showAsWaiting.Stop()
-	}
 	req.Call = c.cancellable()
-	return c.Tasks.Wait(ctx, req)
+	if seconds == 0 {
+		return c.Tasks.Wait(ctx, req)
+	}
+	if err := room.Rest(ctx); err != nil {
+		return nil, fmt.Errorf("give back the call's room: %w", err)
+	}
+	over := c.showAsWaiting(ctx, seconds)
+	res, err := c.Tasks.Wait(ctx, req)
+	over(res.GetTimedOut() && !res.GetCancelled())
+	return res, err
 }
 
 // secondsToWait keeps a timeout within its limits. The tasks service refuses one that is outside them.

@@ -2409,7 +2409,9 @@ func (x *SetSharingResponse) GetAgent() *Agent {
 type SetWaitingRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// How long the wait can still last. 0 says that it has ended.
-	Seconds       int32 `protobuf:"varint,1,opt,name=seconds,proto3" json:"seconds,omitempty"`
+	Seconds int32 `protobuf:"varint,1,opt,name=seconds,proto3" json:"seconds,omitempty"`
+	// With 0 seconds: the ends_at of the wait that has ended. If another wait has been recorded since, that one stands.
+	OnlyIfEndsAt  *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=only_if_ends_at,json=onlyIfEndsAt,proto3" json:"only_if_ends_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2451,8 +2453,17 @@ func (x *SetWaitingRequest) GetSeconds() int32 {
 	return 0
 }
 
+func (x *SetWaitingRequest) GetOnlyIfEndsAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.OnlyIfEndsAt
+	}
+	return nil
+}
+
 type SetWaitingResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// When this wait ends at the latest.
+	EndsAt        *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=ends_at,json=endsAt,proto3" json:"ends_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2485,6 +2496,13 @@ func (x *SetWaitingResponse) ProtoReflect() protoreflect.Message {
 // Deprecated: Use SetWaitingResponse.ProtoReflect.Descriptor instead.
 func (*SetWaitingResponse) Descriptor() ([]byte, []int) {
 	return file_replyslip_auth_v1_agents_proto_rawDescGZIP(), []int{43}
+}
+
+func (x *SetWaitingResponse) GetEndsAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.EndsAt
+	}
+	return nil
 }
 
 var File_replyslip_auth_v1_agents_proto protoreflect.FileDescriptor
@@ -2674,10 +2692,12 @@ const file_replyslip_auth_v1_agents_proto_rawDesc = "" +
 	"\x06shared\x18\x03 \x01(\bH\x00R\x06shared\x88\x01\x01B\t\n" +
 	"\a_shared\"D\n" +
 	"\x12SetSharingResponse\x12.\n" +
-	"\x05agent\x18\x01 \x01(\v2\x18.replyslip.auth.v1.AgentR\x05agent\"-\n" +
+	"\x05agent\x18\x01 \x01(\v2\x18.replyslip.auth.v1.AgentR\x05agent\"p\n" +
 	"\x11SetWaitingRequest\x12\x18\n" +
-	"\aseconds\x18\x01 \x01(\x05R\aseconds\"\x14\n" +
-	"\x12SetWaitingResponse2\xc5\x0e\n" +
+	"\aseconds\x18\x01 \x01(\x05R\aseconds\x12A\n" +
+	"\x0fonly_if_ends_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\fonlyIfEndsAt\"I\n" +
+	"\x12SetWaitingResponse\x123\n" +
+	"\aends_at\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x06endsAt2\xc5\x0e\n" +
 	"\fAgentService\x12e\n" +
 	"\x0eCreateJoinCode\x12(.replyslip.auth.v1.CreateJoinCodeRequest\x1a).replyslip.auth.v1.CreateJoinCodeResponse\x12b\n" +
 	"\rListJoinCodes\x12'.replyslip.auth.v1.ListJoinCodesRequest\x1a(.replyslip.auth.v1.ListJoinCodesResponse\x12e\n" +
@@ -2808,51 +2828,53 @@ var file_replyslip_auth_v1_agents_proto_depIdxs = []int32{
 	49, // 35: replyslip.auth.v1.GetSelfResponse.workspace:type_name -> replyslip.auth.v1.Workspace
 	0,  // 36: replyslip.auth.v1.ListPeersResponse.agents:type_name -> replyslip.auth.v1.Agent
 	0,  // 37: replyslip.auth.v1.SetSharingResponse.agent:type_name -> replyslip.auth.v1.Agent
-	4,  // 38: replyslip.auth.v1.AgentService.CreateJoinCode:input_type -> replyslip.auth.v1.CreateJoinCodeRequest
-	6,  // 39: replyslip.auth.v1.AgentService.ListJoinCodes:input_type -> replyslip.auth.v1.ListJoinCodesRequest
-	8,  // 40: replyslip.auth.v1.AgentService.RevokeJoinCode:input_type -> replyslip.auth.v1.RevokeJoinCodeRequest
-	10, // 41: replyslip.auth.v1.AgentService.RotateJoinCode:input_type -> replyslip.auth.v1.RotateJoinCodeRequest
-	12, // 42: replyslip.auth.v1.AgentService.RegisterAgent:input_type -> replyslip.auth.v1.RegisterAgentRequest
-	14, // 43: replyslip.auth.v1.AgentService.CreateAgent:input_type -> replyslip.auth.v1.CreateAgentRequest
-	16, // 44: replyslip.auth.v1.AgentService.ListAgents:input_type -> replyslip.auth.v1.ListAgentsRequest
-	18, // 45: replyslip.auth.v1.AgentService.GetAgent:input_type -> replyslip.auth.v1.GetAgentRequest
-	20, // 46: replyslip.auth.v1.AgentService.RevokeAgent:input_type -> replyslip.auth.v1.RevokeAgentRequest
-	22, // 47: replyslip.auth.v1.AgentService.CreateKey:input_type -> replyslip.auth.v1.CreateKeyRequest
-	24, // 48: replyslip.auth.v1.AgentService.ListKeys:input_type -> replyslip.auth.v1.ListKeysRequest
-	26, // 49: replyslip.auth.v1.AgentService.RevokeKey:input_type -> replyslip.auth.v1.RevokeKeyRequest
-	28, // 50: replyslip.auth.v1.AgentService.GetDelivery:input_type -> replyslip.auth.v1.GetDeliveryRequest
-	30, // 51: replyslip.auth.v1.AgentService.SetDelivery:input_type -> replyslip.auth.v1.SetDeliveryRequest
-	32, // 52: replyslip.auth.v1.AgentService.SetPools:input_type -> replyslip.auth.v1.SetPoolsRequest
-	34, // 53: replyslip.auth.v1.AgentService.SetBrakes:input_type -> replyslip.auth.v1.SetBrakesRequest
-	40, // 54: replyslip.auth.v1.AgentService.SetSharing:input_type -> replyslip.auth.v1.SetSharingRequest
-	36, // 55: replyslip.auth.v1.AgentService.GetSelf:input_type -> replyslip.auth.v1.GetSelfRequest
-	38, // 56: replyslip.auth.v1.AgentService.ListPeers:input_type -> replyslip.auth.v1.ListPeersRequest
-	42, // 57: replyslip.auth.v1.AgentService.SetWaiting:input_type -> replyslip.auth.v1.SetWaitingRequest
-	5,  // 58: replyslip.auth.v1.AgentService.CreateJoinCode:output_type -> replyslip.auth.v1.CreateJoinCodeResponse
-	7,  // 59: replyslip.auth.v1.AgentService.ListJoinCodes:output_type -> replyslip.auth.v1.ListJoinCodesResponse
-	9,  // 60: replyslip.auth.v1.AgentService.RevokeJoinCode:output_type -> replyslip.auth.v1.RevokeJoinCodeResponse
-	11, // 61: replyslip.auth.v1.AgentService.RotateJoinCode:output_type -> replyslip.auth.v1.RotateJoinCodeResponse
-	13, // 62: replyslip.auth.v1.AgentService.RegisterAgent:output_type -> replyslip.auth.v1.RegisterAgentResponse
-	15, // 63: replyslip.auth.v1.AgentService.CreateAgent:output_type -> replyslip.auth.v1.CreateAgentResponse
-	17, // 64: replyslip.auth.v1.AgentService.ListAgents:output_type -> replyslip.auth.v1.ListAgentsResponse
-	19, // 65: replyslip.auth.v1.AgentService.GetAgent:output_type -> replyslip.auth.v1.GetAgentResponse
-	21, // 66: replyslip.auth.v1.AgentService.RevokeAgent:output_type -> replyslip.auth.v1.RevokeAgentResponse
-	23, // 67: replyslip.auth.v1.AgentService.CreateKey:output_type -> replyslip.auth.v1.CreateKeyResponse
-	25, // 68: replyslip.auth.v1.AgentService.ListKeys:output_type -> replyslip.auth.v1.ListKeysResponse
-	27, // 69: replyslip.auth.v1.AgentService.RevokeKey:output_type -> replyslip.auth.v1.RevokeKeyResponse
-	29, // 70: replyslip.auth.v1.AgentService.GetDelivery:output_type -> replyslip.auth.v1.GetDeliveryResponse
-	31, // 71: replyslip.auth.v1.AgentService.SetDelivery:output_type -> replyslip.auth.v1.SetDeliveryResponse
-	33, // 72: replyslip.auth.v1.AgentService.SetPools:output_type -> replyslip.auth.v1.SetPoolsResponse
-	35, // 73: replyslip.auth.v1.AgentService.SetBrakes:output_type -> replyslip.auth.v1.SetBrakesResponse
-	41, // 74: replyslip.auth.v1.AgentService.SetSharing:output_type -> replyslip.auth.v1.SetSharingResponse
-	37, // 75: replyslip.auth.v1.AgentService.GetSelf:output_type -> replyslip.auth.v1.GetSelfResponse
-	39, // 76: replyslip.auth.v1.AgentService.ListPeers:output_type -> replyslip.auth.v1.ListPeersResponse
-	43, // 77: replyslip.auth.v1.AgentService.SetWaiting:output_type -> replyslip.auth.v1.SetWaitingResponse
-	58, // [58:78] is the sub-list for method output_type
-	38, // [38:58] is the sub-list for method input_type
-	38, // [38:38] is the sub-list for extension type_name
-	38, // [38:38] is the sub-list for extension extendee
-	0,  // [0:38] is the sub-list for field type_name
+	44, // 38: replyslip.auth.v1.SetWaitingRequest.only_if_ends_at:type_name -> google.protobuf.Timestamp
+	44, // 39: replyslip.auth.v1.SetWaitingResponse.ends_at:type_name -> google.protobuf.Timestamp
+	4,  // 40: replyslip.auth.v1.AgentService.CreateJoinCode:input_type -> replyslip.auth.v1.CreateJoinCodeRequest
+	6,  // 41: replyslip.auth.v1.AgentService.ListJoinCodes:input_type -> replyslip.auth.v1.ListJoinCodesRequest
+	8,  // 42: replyslip.auth.v1.AgentService.RevokeJoinCode:input_type -> replyslip.auth.v1.RevokeJoinCodeRequest
+	10, // 43: replyslip.auth.v1.AgentService.RotateJoinCode:input_type -> replyslip.auth.v1.RotateJoinCodeRequest
+	12, // 44: replyslip.auth.v1.AgentService.RegisterAgent:input_type -> replyslip.auth.v1.RegisterAgentRequest
+	14, // 45: replyslip.auth.v1.AgentService.CreateAgent:input_type -> replyslip.auth.v1.CreateAgentRequest
+	16, // 46: replyslip.auth.v1.AgentService.ListAgents:input_type -> replyslip.auth.v1.ListAgentsRequest
+	18, // 47: replyslip.auth.v1.AgentService.GetAgent:input_type -> replyslip.auth.v1.GetAgentRequest
+	20, // 48: replyslip.auth.v1.AgentService.RevokeAgent:input_type -> replyslip.auth.v1.RevokeAgentRequest
+	22, // 49: replyslip.auth.v1.AgentService.CreateKey:input_type -> replyslip.auth.v1.CreateKeyRequest
+	24, // 50: replyslip.auth.v1.AgentService.ListKeys:input_type -> replyslip.auth.v1.ListKeysRequest
+	26, // 51: replyslip.auth.v1.AgentService.RevokeKey:input_type -> replyslip.auth.v1.RevokeKeyRequest
+	28, // 52: replyslip.auth.v1.AgentService.GetDelivery:input_type -> replyslip.auth.v1.GetDeliveryRequest
+	30, // 53: replyslip.auth.v1.AgentService.SetDelivery:input_type -> replyslip.auth.v1.SetDeliveryRequest
+	32, // 54: replyslip.auth.v1.AgentService.SetPools:input_type -> replyslip.auth.v1.SetPoolsRequest
+	34, // 55: replyslip.auth.v1.AgentService.SetBrakes:input_type -> replyslip.auth.v1.SetBrakesRequest
+	40, // 56: replyslip.auth.v1.AgentService.SetSharing:input_type -> replyslip.auth.v1.SetSharingRequest
+	36, // 57: replyslip.auth.v1.AgentService.GetSelf:input_type -> replyslip.auth.v1.GetSelfRequest
+	38, // 58: replyslip.auth.v1.AgentService.ListPeers:input_type -> replyslip.auth.v1.ListPeersRequest
+	42, // 59: replyslip.auth.v1.AgentService.SetWaiting:input_type -> replyslip.auth.v1.SetWaitingRequest
+	5,  // 60: replyslip.auth.v1.AgentService.CreateJoinCode:output_type -> replyslip.auth.v1.CreateJoinCodeResponse
+	7,  // 61: replyslip.auth.v1.AgentService.ListJoinCodes:output_type -> replyslip.auth.v1.ListJoinCodesResponse
+	9,  // 62: replyslip.auth.v1.AgentService.RevokeJoinCode:output_type -> replyslip.auth.v1.RevokeJoinCodeResponse
+	11, // 63: replyslip.auth.v1.AgentService.RotateJoinCode:output_type -> replyslip.auth.v1.RotateJoinCodeResponse
+	13, // 64: replyslip.auth.v1.AgentService.RegisterAgent:output_type -> replyslip.auth.v1.RegisterAgentResponse
+	15, // 65: replyslip.auth.v1.AgentService.CreateAgent:output_type -> replyslip.auth.v1.CreateAgentResponse
+	17, // 66: replyslip.auth.v1.AgentService.ListAgents:output_type -> replyslip.auth.v1.ListAgentsResponse
+	19, // 67: replyslip.auth.v1.AgentService.GetAgent:output_type -> replyslip.auth.v1.GetAgentResponse
+	21, // 68: replyslip.auth.v1.AgentService.RevokeAgent:output_type -> replyslip.auth.v1.RevokeAgentResponse
+	23, // 69: replyslip.auth.v1.AgentService.CreateKey:output_type -> replyslip.auth.v1.CreateKeyResponse
+	25, // 70: replyslip.auth.v1.AgentService.ListKeys:output_type -> replyslip.auth.v1.ListKeysResponse
+	27, // 71: replyslip.auth.v1.AgentService.RevokeKey:output_type -> replyslip.auth.v1.RevokeKeyResponse
+	29, // 72: replyslip.auth.v1.AgentService.GetDelivery:output_type -> replyslip.auth.v1.GetDeliveryResponse
+	31, // 73: replyslip.auth.v1.AgentService.SetDelivery:output_type -> replyslip.auth.v1.SetDeliveryResponse
+	33, // 74: replyslip.auth.v1.AgentService.SetPools:output_type -> replyslip.auth.v1.SetPoolsResponse
+	35, // 75: replyslip.auth.v1.AgentService.SetBrakes:output_type -> replyslip.auth.v1.SetBrakesResponse
+	41, // 76: replyslip.auth.v1.AgentService.SetSharing:output_type -> replyslip.auth.v1.SetSharingResponse
+	37, // 77: replyslip.auth.v1.AgentService.GetSelf:output_type -> replyslip.auth.v1.GetSelfResponse
+	39, // 78: replyslip.auth.v1.AgentService.ListPeers:output_type -> replyslip.auth.v1.ListPeersResponse
+	43, // 79: replyslip.auth.v1.AgentService.SetWaiting:output_type -> replyslip.auth.v1.SetWaitingResponse
+	60, // [60:80] is the sub-list for method output_type
+	40, // [40:60] is the sub-list for method input_type
+	40, // [40:40] is the sub-list for extension type_name
+	40, // [40:40] is the sub-list for extension extendee
+	0,  // [0:40] is the sub-list for field type_name
 }
 
 func init() { file_replyslip_auth_v1_agents_proto_init() }
