@@ -1,5 +1,5 @@
 // Package hint tells those who wait for rows that these have changed.
-// A hint may be lost or repeated, so whoever waits for one also polls.
+// A hint may be lost or repeated, so whoever waits for one also polls, or has Recheck do that for all.
 package hint
 
 import (

@@ -132,12 +132,14 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 		Hints:      hints,
 		Background: &background,
 	})
-	wakesv1.RegisterLocalWakeServiceServer(server, &watcher.Server{
+	watchers := &watcher.Server{
 		Host:     host,
 		Store:    queries,
 		Watchers: authv1.NewWatcherServiceClient(auth),
 		Stopping: ctx.Done(),
-	})
+	}
+	background.Go(func() { watchers.Recheck(ctx) })
+	wakesv1.RegisterLocalWakeServiceServer(server, watchers)
 	auditv1.RegisterAuditServiceServer(server, &auditstore.Server{Pool: pool, Table: store.AuditTable})
 	exportv1.RegisterExportServiceServer(server, &export.Server{Pool: pool, Sections: store.Exported})
 	return server.Run(ctx) //nolint:wrapcheck // It names its step.

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -29,6 +30,7 @@ import (
 	"github.com/replyslip-go/replyslip/services/tasks/internal/disk"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/files"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/filestore"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/idle"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/loops"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/purge"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/pushes"
@@ -44,6 +46,7 @@ import (
 	"github.com/replyslip-go/replyslip/services/tasks/internal/templates"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/usage"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/validation"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/wait"
 )
 
 // Config is the service's settings. Fill it with service.Load.
@@ -127,19 +130,22 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 		Transfers: files.NewTransfers(config.CallMemory).Measure(metrics, "transfers"),
 		Counts:    files.NewMetrics(metrics),
 	}
+	gate := idle.NewGate()
+	background.Go(func() { gate.Run(ctx, backgroundWork(writer, detector)) })
 	background.Go(func() { notify.Listen(ctx, pool, host) })
+	background.Go(func() { wait.Recheck{Board: host.Board, Store: db, Log: host.Log}.Run(ctx) })
 	background.Go(func() { guard.Run(ctx) })
 	background.Go(func() { follower.Run(ctx) })
-	background.Go(func() { sweeper.Run(ctx) })
-	background.Go(func() { detector.Run(ctx) })
+	background.Go(func() { sweeper.Run(ctx, gate) })
+	background.Go(func() { detector.Run(ctx, gate) })
 	counter := rollup.New(host, db, metrics)
 	background.Go(func() { counter.Run(ctx) })
-	background.Go(func() { fileService.RunSweeper(ctx) })
+	background.Go(func() { fileService.RunSweeper(ctx, gate) })
 	rules := append(purge.Rules(db, config.KeepTasks), store.AuditTable.Retention(pool, config.AuditLog))
 	background.Go(func() { retention.Run(ctx, host, rules...) })
 
 	server, err := rpc.New(config.Common, host, postgres.Watch(pool, metrics),
-		validation.CountRefusals(metrics), auditstore.CountEntries(metrics))
+		validation.CountRefusals(metrics), auditstore.CountEntries(metrics), gate.OpenAfterCalls)
 	if err != nil {
 		return fmt.Errorf("set up the gRPC server: %w", err)
 	}
@@ -158,7 +164,7 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 		Send:    send.Service{Writer: writer, Validator: validator, Disk: guard},
 		Metrics: schedules.NewMetrics(metrics),
 	}
-	background.Go(func() { scheduleServer.Run(ctx) })
+	background.Go(func() { scheduleServer.Run(ctx, gate) })
 	tasksv1.RegisterTaskServiceServer(server, taskServer)
 	tasksv1.RegisterScheduleServiceServer(server, scheduleServer)
 	tasksv1.RegisterSharingServiceServer(server, &sharing.Server{Writer: writer, Validator: validator})
@@ -177,6 +183,16 @@ func Run(ctx context.Context, config Config, host service.Host) error {
 		return fmt.Errorf("serve gRPC: %w", err)
 	}
 	return nil
+}
+
+// backgroundWork returns the one question that the idle gate asks for all the loops that pause at it.
+func backgroundWork(writer *commit.Writer, detector *loops.Detector) idle.HasWork {
+	return func(ctx context.Context, within time.Duration) (bool, error) {
+		return writer.Store.Shared.HasBackgroundWork(ctx, store.HasBackgroundWorkParams{
+			Until:          writer.Now().Add(within),
+			LastFollowedID: detector.LastFollowedID(),
+		})
+	}
 }
 
 // checkBucket only logs a failure, since tasks without files must go on while the bucket is away.

@@ -172,6 +172,33 @@ func TestAHintThatWasLostOnItsWayIsSentAgain(t *testing.T) {
 	require.Equal(t, board.ID+" news", received.Payload)
 }
 
+func TestHeldCallsHearOfNewsWhileListenIsBlackHoled(t *testing.T) {
+	t.Parallel()
+	relay, owner, planner, coder, watcher := localPair(t)
+	port := network.NewPostgresPort(t, relay.DatabaseURL())
+	port.SilenceFutureListeners()
+	deaf := relay.Replica(rt.Settings{"DATABASE_URL": atAddress(t, relay.DatabaseURL(), port.Address)})
+	// This client gives up before the wait's own timeout would find the news.
+	hold := func(agent rt.Agent, arguments JSON) <-chan rt.Reply {
+		return holdWait(t, relay, owner, agent, func() rt.Reply {
+			return agent.Via(deaf).Within(45*time.Second).Call("wait", arguments)
+		})
+	}
+
+	// A poll that runs its time returns no wakes.
+	polled := make(chan rt.Reply, 1)
+	go func() { polled <- watcher.Via(deaf).API("POST /watcher/poll?wait_seconds=25") }()
+	received := hold(coder, nil)
+	id := planner.Send(coder, anyObject)
+	(<-received).Has("tasks.#.id", `["`+id+`"]`)
+	(<-polled).Has("wakes.#.task_id", `["`+id+`"]`)
+
+	answered := hold(planner, JSON{"task_ids": []string{id}})
+	coder.Complete(id, `{"n":1}`).OK()
+	(<-answered).Has("tasks.0.result", `{"n":1}`)
+	require.Zero(t, port.Listeners())
+}
+
 func TestTheRelayRecoversFromABlackHole(t *testing.T) {
 	t.Parallel()
 	databaseURL := rt.NewDatabase(t)

@@ -28,6 +28,8 @@ type PostgresPort struct {
 	listening sync.Map
 	// down sends new connections into the black hole.
 	down atomic.Bool
+	// deaf silences each connection that sends LISTEN.
+	deaf atomic.Bool
 }
 
 // link is one forwarded connection.
@@ -95,7 +97,11 @@ func (p *PostgresPort) forward(client net.Conn) {
 		}
 	}()
 	l.copy(server, client, func(sent []byte) {
-		if isListen(sent) {
+		switch {
+		case !isListen(sent):
+		case p.deaf.Load():
+			l.silenced.Store(true)
+		default:
 			p.listening.Store(l, nil)
 		}
 	})
@@ -134,6 +140,9 @@ func (p *PostgresPort) Listeners() (count int) {
 	}
 	return count
 }
+
+// SilenceFutureListeners lets no LISTEN get an answer from now on. The connections stay open.
+func (p *PostgresPort) SilenceFutureListeners() { p.deaf.Store(true) }
 
 // BlackHole leaves every connection open at both ends, and drops all that it carries from now on.
 // TCP still acknowledges each byte, so keepalives notice nothing. New connections meet the same fate until Heal.

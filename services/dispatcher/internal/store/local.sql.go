@@ -303,21 +303,35 @@ func (q *Queries) HandBackWakes(ctx context.Context, arg HandBackWakesParams) ([
 	return items, nil
 }
 
-const hasLocalWakes = `-- name: HasLocalWakes :one
-select exists (
+const listWorkspacesWithLocalWakes = `-- name: ListWorkspacesWithLocalWakes :many
+select polling.id::uuid from unnest(($1::text[])::uuid[]) as polling (id)
+where exists (
   select 1 from wakes.outbox
-  where workspace_id = $1 and channel = 'local' and not cancelled
+  where workspace_id = polling.id and channel = 'local' and not cancelled
     and coalesce(greatest(fetched_until, resting_until), $2::timestamptz) <= $2::timestamptz)
 `
 
-type HasLocalWakesParams struct {
-	WorkspaceID string
-	Now         time.Time
+type ListWorkspacesWithLocalWakesParams struct {
+	WorkspaceIds []string
+	Now          time.Time
 }
 
-func (q *Queries) HasLocalWakes(ctx context.Context, arg HasLocalWakesParams) (bool, error) {
-	row := q.db.QueryRow(ctx, hasLocalWakes, arg.WorkspaceID, arg.Now)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
+func (q *Queries) ListWorkspacesWithLocalWakes(ctx context.Context, arg ListWorkspacesWithLocalWakesParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, listWorkspacesWithLocalWakes, arg.WorkspaceIds, arg.Now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var polling_id string
+		if err := rows.Scan(&polling_id); err != nil {
+			return nil, err
+		}
+		items = append(items, polling_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

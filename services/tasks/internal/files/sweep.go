@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/replyslip-go/replyslip/pkg/pause"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/idle"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/store"
 )
 
@@ -23,7 +23,7 @@ const (
 )
 
 // RunSweeper sweeps until ctx ends. It logs at most one failure in a minute.
-func (s *Service) RunSweeper(ctx context.Context) {
+func (s *Service) RunSweeper(ctx context.Context, gate *idle.Gate) {
 	var loggedAt time.Time
 	for ctx.Err() == nil {
 		more, err := s.Sweep(ctx)
@@ -32,7 +32,7 @@ func (s *Service) RunSweeper(ctx context.Context) {
 			loggedAt = time.Now()
 		}
 		if !more {
-			_ = pause.For(ctx, sweepInterval) // The loop sees that ctx has ended.
+			_ = gate.Pause(ctx, sweepInterval) // The loop sees that ctx has ended.
 		}
 	}
 }

@@ -3,6 +3,7 @@ package loops
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/replyslip-go/replyslip/pkg/directory"
@@ -11,6 +12,7 @@ import (
 	"github.com/replyslip-go/replyslip/pkg/loop"
 	"github.com/replyslip-go/replyslip/pkg/pause"
 	"github.com/replyslip-go/replyslip/pkg/service"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/idle"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/store"
 )
 
@@ -32,7 +34,7 @@ type Detector struct {
 
 	tracer *tracer
 	// afterID is the id of the last send that was followed.
-	afterID string
+	afterID atomic.Pointer[string]
 	// unclaimed has each sender's latest pool tasks that have no recipient yet.
 	unclaimed map[agent][]poolTask
 	// unreported has the loops that auth has not heard of, by their keys.
@@ -40,23 +42,32 @@ type Detector struct {
 }
 
 func NewDetector(host service.Host, db *store.Store, auth authv1.LoopServiceClient) *Detector {
-	return &Detector{
-		host:   host,
-		store:  db,
-		auth:   auth,
-		tracer: newTracer(),
-		// Ids come from the machine's clock, whatever host.Now says.
-		afterID:    ids.FirstAt(time.Now().Add(-loop.MaxGap)),
+	detector := &Detector{
+		host:       host,
+		store:      db,
+		auth:       auth,
+		tracer:     newTracer(),
 		unclaimed:  map[agent][]poolTask{},
 		unreported: map[string]*detectedLoop{},
 	}
+	// Ids come from the machine's clock, whatever host.Now says.
+	detector.afterID.Store(new(ids.FirstAt(time.Now().Add(-loop.MaxGap))))
+	return detector
 }
 
+// LastFollowedID says how far the detector has read. It is safe to call while Run is running.
+func (d *Detector) LastFollowedID() string { return *d.afterID.Load() }
+
 // Run looks for loops until ctx ends. It logs only the first of a series of failures.
-func (d *Detector) Run(ctx context.Context) {
+func (d *Detector) Run(ctx context.Context, gate *idle.Gate) {
 	wasFailing := false
 	for {
-		if err := pause.For(ctx, interval); err != nil {
+		rest := gate.Pause
+		if wasFailing {
+			// The gate does not know of a report that is still owed.
+			rest = pause.For
+		}
+		if err := rest(ctx, interval); err != nil {
 			return
 		}
 		err := d.pass(ctx)
@@ -88,7 +99,7 @@ func (d *Detector) pass(ctx context.Context) error {
 func (d *Detector) followSends(ctx context.Context, until time.Time) error {
 	for {
 		page, err := d.store.Shared.ListSends(ctx, store.ListSendsParams{
-			AfterID:  d.afterID,
+			AfterID:  d.LastFollowedID(),
 			BeforeID: ids.FirstAt(until),
 			MaxRows:  pageSize,
 		})
@@ -97,7 +108,7 @@ func (d *Detector) followSends(ctx context.Context, until time.Time) error {
 		}
 		for _, row := range page {
 			d.follow(row)
-			d.afterID = row.ID
+			d.afterID.Store(new(row.ID))
 		}
 		if len(page) < pageSize {
 			return nil

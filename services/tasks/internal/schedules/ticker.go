@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/replyslip-go/replyslip/pkg/fault"
-	"github.com/replyslip-go/replyslip/pkg/pause"
 	"github.com/replyslip-go/replyslip/pkg/postgres"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/idle"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/store"
 )
 
@@ -38,11 +38,11 @@ func (s *Server) newTicker() *ticker {
 }
 
 // Run deals with ticks and follows their tasks until ctx ends.
-func (s *Server) Run(ctx context.Context) {
+func (s *Server) Run(ctx context.Context, gate *idle.Gate) {
 	t := s.newTicker()
 	defer t.running.Wait()
-	t.running.Go(func() { s.repeat(ctx, watchInterval, s.WatchRuns) })
-	s.repeat(ctx, interval, t.startDue)
+	t.running.Go(func() { s.repeat(ctx, gate, watchInterval, s.WatchRuns) })
+	s.repeat(ctx, gate, interval, t.startDue)
 }
 
 // TickOnce deals with the ticks that are due, and returns when it has tried them all.
@@ -53,9 +53,9 @@ func (s *Server) TickOnce(ctx context.Context) error {
 }
 
 // repeat runs a pass until ctx ends. Of a run of failures it logs only the first.
-func (s *Server) repeat(ctx context.Context, every time.Duration, pass func(context.Context) error) {
+func (s *Server) repeat(ctx context.Context, gate *idle.Gate, every time.Duration, pass func(context.Context) error) {
 	failing := false
-	for pause.For(ctx, every) == nil {
+	for gate.Pause(ctx, every) == nil {
 		err := pass(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
 			s.Log.Warn("cannot look at the schedules; trying on", "error", err)

@@ -21,7 +21,9 @@ type Store struct {
 	Shared *Queries
 	// ByIndex is for lists whose bounds come from other rows, so that Postgres cannot tell how little they read.
 	ByIndex *Queries
-	pool    *pgxpool.Pool
+	// Looks is a Shared for waits. They look in bursts, and no send should queue behind one of those.
+	Looks *Queries
+	pool  *pgxpool.Pool
 }
 
 func Open(pool *pgxpool.Pool) *Store {
@@ -29,6 +31,7 @@ func Open(pool *pgxpool.Pool) *Store {
 		Queries: New(pool),
 		Shared:  New(postgres.Share(pool)),
 		ByIndex: New(postgres.ByIndex{Pool: pool}),
+		Looks:   New(postgres.Share(pool)),
 		pool:    pool,
 	}
 }

@@ -8,6 +8,81 @@ import (
 	"time"
 )
 
+const getOutstanding = `-- name: GetOutstanding :one
+with unread as (
+  (select s.id, s.created_at, false as is_message from tasks.tasks s
+   where s.from_agent_id = $2::uuid and s.sender_unread > 0
+     and (s.created_at, s.id) > ($3::timestamptz, $4::uuid)
+   order by s.created_at, s.id limit $1::integer)
+  union all
+  (select r.id, r.created_at, false from tasks.tasks r
+   where r.to_agent_id = $2::uuid and r.recipient_unread > 0
+     and (r.created_at, r.id) > ($3::timestamptz, $4::uuid)
+   order by r.created_at, r.id limit $1::integer)
+  union all
+  (select p.id, p.created_at, false from tasks.tasks p
+   where p.unread_by <> '{}' and p.unread_by @> array[$2::uuid] and p.pool = any($5::text[])
+     and tasks.accepts($6::text[], p.from_agent_id, p.sender_pools)
+     and (p.created_at, p.id) > ($3::timestamptz, $4::uuid)
+   order by p.created_at, p.id limit $1::integer)
+  union all
+  (select m.id, m.created_at, true from tasks.messages m
+   where m.to_agent_id = $2::uuid and m.task_id is null and m.read_at is null
+     and (m.created_at, m.id) > ($3::timestamptz, $4::uuid)
+   order by m.created_at, m.id limit $1::integer)
+  order by created_at, id limit $1::integer
+), unfinished as (
+  select sent.id, sent.created_at from unnest($8::text[]) as wanted, lateral (
+    select us.id, us.created_at from tasks.tasks us where us.from_agent_id = $2::uuid and us.status = wanted
+    order by us.created_at limit $7::integer) as sent
+  union all
+  select received.id, received.created_at from unnest($8::text[]) as wanted, lateral (
+    select ur.id, ur.created_at from tasks.tasks ur
+    where ur.to_agent_id = $2::uuid and ur.status = wanted and not ur.held
+    order by ur.created_at limit $7::integer) as received
+  limit $7::integer
+)
+select array_agg(unread.id order by unread.created_at, unread.id)::text[] as unread_ids,
+  (array_agg(unread.id) filter (where unread.is_message))::text[] as message_ids,
+  array(select u.id from unfinished u order by u.created_at, u.id)::text[] as unfinished_ids
+from unread
+`
+
+type GetOutstandingParams struct {
+	MaxRows       int32
+	AgentID       string
+	AfterTime     time.Time
+	AfterID       string
+	Pools         []string
+	AcceptsFrom   []string
+	MaxUnfinished int32
+	Unfinished    []string
+}
+
+type GetOutstandingRow struct {
+	UnreadIds     []string
+	MessageIds    []string
+	UnfinishedIds []string
+}
+
+// What an agent has not read and, at the same moment, its unfinished tasks. Both are oldest first.
+// It gives one row, so that many waits can share a round trip.
+func (q *Queries) GetOutstanding(ctx context.Context, arg GetOutstandingParams) (GetOutstandingRow, error) {
+	row := q.db.QueryRow(ctx, getOutstanding,
+		arg.MaxRows,
+		arg.AgentID,
+		arg.AfterTime,
+		arg.AfterID,
+		arg.Pools,
+		arg.AcceptsFrom,
+		arg.MaxUnfinished,
+		arg.Unfinished,
+	)
+	var i GetOutstandingRow
+	err := row.Scan(&i.UnreadIds, &i.MessageIds, &i.UnfinishedIds)
+	return i, err
+}
+
 const listLatestUnread = `-- name: ListLatestUnread :many
 select id, guest::boolean, version::integer from (
   select s.id, greatest(s.updated_at, s.last_message_at, s.stalled_at) as at, s.share_id is not null as guest,
@@ -57,95 +132,6 @@ func (q *Queries) ListLatestUnread(ctx context.Context, arg ListLatestUnreadPara
 	for rows.Next() {
 		var i ListLatestUnreadRow
 		if err := rows.Scan(&i.ID, &i.Guest, &i.Version); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listOutstanding = `-- name: ListOutstanding :many
-with unread as (
-  (select s.id, s.created_at, false as is_message from tasks.tasks s
-   where s.from_agent_id = $2::uuid and s.sender_unread > 0
-     and (s.created_at, s.id) > ($3::timestamptz, $4::uuid)
-   order by s.created_at, s.id limit $1::integer)
-  union all
-  (select r.id, r.created_at, false from tasks.tasks r
-   where r.to_agent_id = $2::uuid and r.recipient_unread > 0
-     and (r.created_at, r.id) > ($3::timestamptz, $4::uuid)
-   order by r.created_at, r.id limit $1::integer)
-  union all
-  (select p.id, p.created_at, false from tasks.tasks p
-   where p.unread_by <> '{}' and p.unread_by @> array[$2::uuid] and p.pool = any($5::text[])
-     and tasks.accepts($6::text[], p.from_agent_id, p.sender_pools)
-     and (p.created_at, p.id) > ($3::timestamptz, $4::uuid)
-   order by p.created_at, p.id limit $1::integer)
-  union all
-  (select m.id, m.created_at, true from tasks.messages m
-   where m.to_agent_id = $2::uuid and m.task_id is null and m.read_at is null
-     and (m.created_at, m.id) > ($3::timestamptz, $4::uuid)
-   order by m.created_at, m.id limit $1::integer)
-  order by created_at, id limit $1::integer
-), unfinished as (
-  select sent.id, sent.created_at from unnest($8::text[]) as wanted, lateral (
-    select us.id, us.created_at from tasks.tasks us where us.from_agent_id = $2::uuid and us.status = wanted
-    order by us.created_at limit $7::integer) as sent
-  union all
-  select received.id, received.created_at from unnest($8::text[]) as wanted, lateral (
-    select ur.id, ur.created_at from tasks.tasks ur
-    where ur.to_agent_id = $2::uuid and ur.status = wanted and not ur.held
-    order by ur.created_at limit $7::integer) as received
-  limit $7::integer
-)
-select id, is_news::boolean, is_message::boolean from (
-  select unread.id, unread.created_at, true as is_news, unread.is_message from unread
-  union all
-  select unfinished.id, unfinished.created_at, false, false from unfinished
-) as outstanding
-order by created_at, id
-`
-
-type ListOutstandingParams struct {
-	MaxRows       int32
-	AgentID       string
-	AfterTime     time.Time
-	AfterID       string
-	Pools         []string
-	AcceptsFrom   []string
-	MaxUnfinished int32
-	Unfinished    []string
-}
-
-type ListOutstandingRow struct {
-	ID        string
-	IsNews    bool
-	IsMessage bool
-}
-
-// What an agent has not read and, at the same moment, its unfinished tasks. Both are oldest first.
-func (q *Queries) ListOutstanding(ctx context.Context, arg ListOutstandingParams) ([]ListOutstandingRow, error) {
-	rows, err := q.db.Query(ctx, listOutstanding,
-		arg.MaxRows,
-		arg.AgentID,
-		arg.AfterTime,
-		arg.AfterID,
-		arg.Pools,
-		arg.AcceptsFrom,
-		arg.MaxUnfinished,
-		arg.Unfinished,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ListOutstandingRow
-	for rows.Next() {
-		var i ListOutstandingRow
-		if err := rows.Scan(&i.ID, &i.IsNews, &i.IsMessage); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/replyslip-go/replyslip/pkg/fault"
-	"github.com/replyslip-go/replyslip/pkg/pause"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/commit"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/idle"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/pools"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/store"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/task"
@@ -30,7 +30,7 @@ type Sweeper struct {
 }
 
 // Run sweeps until ctx ends. Of a run of failures it logs only the first.
-func (s Sweeper) Run(ctx context.Context) {
+func (s Sweeper) Run(ctx context.Context, gate *idle.Gate) {
 	failing := false
 	for ctx.Err() == nil {
 		swept, err := s.Once(ctx)
@@ -39,7 +39,7 @@ func (s Sweeper) Run(ctx context.Context) {
 		}
 		failing = err != nil
 		if swept < batchSize {
-			_ = pause.For(ctx, interval) // The loop sees that ctx has ended.
+			_ = gate.Pause(ctx, interval) // The loop sees that ctx has ended.
 		}
 	}
 }

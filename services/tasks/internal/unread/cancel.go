@@ -51,6 +51,12 @@ func (s Service) Cancel(ctx context.Context, reader task.Actor, callID string) e
 	return nil
 }
 
+// MayBeCancelled reports whether this replica has had a hint of the call's cancellation. It costs no query.
+func (s Service) MayBeCancelled(call Call) bool {
+	age := s.Now().Sub(call.Began)
+	return s.Board.SignalledWithin(CancellationOf(call.ID), age+overtakingTime)
+}
+
 // IsCancelled reports whether the client has given up the call since it began.
 func (s Service) IsCancelled(ctx context.Context, call Call) (bool, error) {
 	if call.ID == "" {

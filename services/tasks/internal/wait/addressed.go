@@ -26,13 +26,13 @@ func (s Service) ForAddressedTask(
 	defer stopChanges()
 	news, stopNews := s.Board.Subscribe(commit.NewsFor(party.ID))
 	defer stopNews()
-	timer := time.NewTimer(timeout)
+	timer := newTimer(timeout)
 	defer timer.Stop()
 
 	params := store.GetRevisionOfAddressedTaskParams{ID: id, AgentID: party.ID}
 	timeIsUp := false
 	for {
-		row, err := s.Store.Shared.GetRevisionOfAddressedTask(ctx, params)
+		row, err := s.Store.Looks.GetRevisionOfAddressedTask(ctx, params)
 		if postgres.NoRows(err) {
 			return AddressedOutcome{}, task.ErrUnknown
 		}

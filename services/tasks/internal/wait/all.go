@@ -13,7 +13,7 @@ import (
 // lookAtAll finds every task and message that the agent has not read.
 func (s Service) lookAtAll(ctx context.Context, req Request) (Outcome, error) {
 	reader := req.Call.Reader
-	outstanding, err := s.Store.Shared.ListOutstanding(ctx, store.ListOutstandingParams{
+	outstanding, err := s.Store.Looks.GetOutstanding(ctx, store.GetOutstandingParams{
 		AgentID:       reader.ID,
 		Pools:         reader.Pools,
 		AcceptsFrom:   reader.AcceptsFrom,
@@ -27,19 +27,9 @@ func (s Service) lookAtAll(ctx context.Context, req Request) (Outcome, error) {
 		return Outcome{}, fmt.Errorf("list what an agent has not read: %w", err)
 	}
 
-	var outcome Outcome
-	var unreadItems []store.ListOutstandingRow
-	for _, item := range outstanding {
-		switch {
-		case !item.IsNews:
-			outcome.Pending = append(outcome.Pending, item.ID)
-		case len(unreadItems) < paging.MaxItems:
-			unreadItems = append(unreadItems, item)
-		default:
-			outcome.More = true
-		}
-	}
-	news, err := s.loadNews(ctx, req, unreadItems)
+	outcome := Outcome{Pending: outstanding.UnfinishedIds, More: len(outstanding.UnreadIds) > paging.MaxItems}
+	unreadIDs := outstanding.UnreadIds[:min(len(outstanding.UnreadIds), paging.MaxItems)]
+	news, err := s.loadNews(ctx, req, unreadIDs, outstanding.MessageIds)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -49,13 +39,13 @@ func (s Service) lookAtAll(ctx context.Context, req Request) (Outcome, error) {
 
 // loadNews reads the items, and keeps their order. It leaves out those that the agent can no longer read, and the
 // messages that could not fit the page.
-func (s Service) loadNews(ctx context.Context, req Request, items []store.ListOutstandingRow) ([]News, error) {
+func (s Service) loadNews(ctx context.Context, req Request, itemIDs, areMessages []string) ([]News, error) {
 	var taskIDs, messageIDs []string
-	for _, item := range items {
-		if item.IsMessage {
-			messageIDs = append(messageIDs, item.ID)
+	for _, id := range itemIDs {
+		if slices.Contains(areMessages, id) {
+			messageIDs = append(messageIDs, id)
 		} else {
-			taskIDs = append(taskIDs, item.ID)
+			taskIDs = append(taskIDs, id)
 		}
 	}
 	tasks, err := s.Store.Shared.LoadTasks(ctx, taskIDs, paging.MaxFieldBytes)
@@ -78,8 +68,8 @@ func (s Service) loadNews(ctx context.Context, req Request, items []store.ListOu
 		byID[message.ID] = News{Message: &message}
 	}
 	var news []News
-	for _, item := range items {
-		if next, loaded := byID[item.ID]; loaded {
+	for _, id := range itemIDs {
+		if next, loaded := byID[id]; loaded {
 			news = append(news, next)
 		}
 	}

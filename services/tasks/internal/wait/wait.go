@@ -15,7 +15,14 @@ import (
 	"github.com/replyslip-go/replyslip/services/tasks/internal/unread"
 )
 
-const lookUpTimeout = 2 * time.Second
+const (
+	lookUpTimeout = 2 * time.Second
+
+	// A long wait ends at a multiple of timeoutStep, which is up to that much early. So many waits end together, and
+	// they and their renewals share their questions to auth and their round trips to Postgres.
+	timeoutStep = 250 * time.Millisecond
+	longWait    = 10 * time.Second
+)
 
 // Service is safe for concurrent use.
 type Service struct {
@@ -70,14 +77,14 @@ type News struct {
 	Message *task.Message
 }
 
-// Wait looks for news at once, at each hint, and at the timeout, which covers for a lost hint. In between it holds no
-// database connection.
+// Wait looks for news at once, at each hint, and at the timeout. In between it holds no database connection, and does
+// not poll: Recheck covers for a lost hint.
 func (s Service) Wait(ctx context.Context, req Request) (Outcome, error) {
 	changed, stopChanges := s.Board.Subscribe(commit.NewsFor(req.Call.Reader.ID))
 	defer stopChanges()
 	cancellation, stopCancellations := s.Board.Subscribe(unread.CancellationOf(req.Call.ID))
 	defer stopCancellations()
-	timer := time.NewTimer(req.Timeout)
+	timer := newTimer(req.Timeout)
 	defer timer.Stop()
 
 	outcome, err := s.look(ctx, req)
@@ -86,7 +93,7 @@ func (s Service) Wait(ctx context.Context, req Request) (Outcome, error) {
 	}
 	timeIsUp := req.Timeout == 0
 	// A cancellation's hint may have come before the subscription.
-	mayBeCancelled := true
+	mayBeCancelled := s.Unread.MayBeCancelled(req.Call)
 	for outcome.TimedOut && !timeIsUp {
 		if mayBeCancelled {
 			outcome.Cancelled, err = s.Unread.IsCancelled(ctx, req.Call)
@@ -112,6 +119,13 @@ func (s Service) Wait(ctx context.Context, req Request) (Outcome, error) {
 			return Outcome{}, ctx.Err()
 		}
 
+		// At the timeout there is usually no news, and then auth need not be asked what the agent may read.
+		if timeIsUp && !req.Paused {
+			outcome, err = s.look(ctx, req)
+			if err == nil && outcome.TimedOut {
+				return outcome, nil
+			}
+		}
 		s.refreshReader(ctx, &req)
 		outcome, err = s.look(ctx, req)
 		if err != nil {
@@ -119,6 +133,16 @@ func (s Service) Wait(ctx context.Context, req Request) (Outcome, error) {
 		}
 	}
 	return outcome, nil
+}
+
+// newTimer returns the timer that ends a wait.
+func newTimer(timeout time.Duration) *time.Timer {
+	if timeout < longWait {
+		return time.NewTimer(timeout)
+	}
+	end := time.Now().Add(timeout)
+	early := end.Sub(end.Truncate(timeoutStep))
+	return time.NewTimer(timeout - early)
 }
 
 // look returns what the wait would find if it ended now.

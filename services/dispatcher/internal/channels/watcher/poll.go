@@ -20,10 +20,8 @@ import (
 const (
 	maxWait = wake.MaxPollSeconds * time.Second
 	// fetchLease hides a fetched wake. If its watcher dies, the wake then falls due again.
-	fetchLease = time.Minute
-	// recheckInterval finds leases and rests that have run out, and wakes whose hint was lost.
-	recheckInterval = time.Second
-	queryTimeout    = 10 * time.Second
+	fetchLease   = time.Minute
+	queryTimeout = 10 * time.Second
 
 	neverAcknowledged = "no watcher acknowledged it"
 )
@@ -47,40 +45,37 @@ func (s *Server) PollWakes(ctx context.Context, req *wakesv1.PollWakesRequest) (
 		if len(wakes) > 0 {
 			return &wakesv1.PollWakesResponse{WorkspaceId: workspaceID, Wakes: wakes}, nil
 		}
-		due, err := s.awaitWakes(ctx, workspaceID, hinted, deadline)
-		if err != nil {
-			return nil, err
+		select {
+		case <-hinted:
+			continue
+		case <-deadline:
+		case <-s.Stopping:
+		case <-ctx.Done():
 		}
-		if !due {
-			return &wakesv1.PollWakesResponse{WorkspaceId: workspaceID}, nil
-		}
+		return &wakesv1.PollWakesResponse{WorkspaceId: workspaceID}, nil
 	}
 }
 
-// awaitWakes returns true when the workspace may have wakes to fetch, and false when the poll is over.
-func (s *Server) awaitWakes(
-	ctx context.Context, workspaceID string, hinted <-chan struct{}, deadline <-chan time.Time,
-) (bool, error) {
-	for {
-		select {
-		case <-ctx.Done():
-			return false, nil
-		case <-s.Stopping:
-			return false, nil
-		case <-deadline:
-			return false, nil
-		case <-hinted:
-			return true, nil
-		case <-time.After(recheckInterval):
-		}
-		due, err := s.Store.HasLocalWakes(ctx, store.HasLocalWakesParams{WorkspaceID: workspaceID, Now: s.Now()})
-		if err != nil {
-			return false, fmt.Errorf("look for due wakes: %w", err)
-		}
-		if due {
-			return true, nil
-		}
+// Recheck serves all the held polls until ctx ends. It finds leases and rests that have run out, and wakes whose hint
+// was lost.
+func (s *Server) Recheck(ctx context.Context) {
+	s.Board.Recheck(ctx, s.Log, outbox.LocalDue(""), s.findDueWakes)
+}
+
+// findDueWakes gives the workspaces that have due wakes a new version each time, so that their polls keep fetching.
+func (s *Server) findDueWakes(ctx context.Context, workspaceIDs []string) (map[string]int64, error) {
+	withWakes, err := s.Store.ByIndex.ListWorkspacesWithLocalWakes(ctx, store.ListWorkspacesWithLocalWakesParams{
+		WorkspaceIds: workspaceIDs,
+		Now:          s.Now(),
+	})
+	if err != nil {
+		return nil, fmt.Errorf("look for due wakes: %w", err)
 	}
+	versions := map[string]int64{}
+	for _, id := range withWakes {
+		versions[id] = time.Now().UnixNano()
+	}
+	return versions, nil
 }
 
 // fetch leases the due wakes of the agents that the calling watcher serves.

@@ -1,7 +1,8 @@
--- name: HasLocalWakes :one
-select exists (
+-- name: ListWorkspacesWithLocalWakes :many
+select polling.id::uuid from unnest((sqlc.arg(workspace_ids)::text[])::uuid[]) as polling (id)
+where exists (
   select 1 from wakes.outbox
-  where workspace_id = @workspace_id and channel = 'local' and not cancelled
+  where workspace_id = polling.id and channel = 'local' and not cancelled
     and coalesce(greatest(fetched_until, resting_until), @now::timestamptz) <= @now::timestamptz);
 
 -- name: FetchLocalWakes :many

@@ -1,5 +1,6 @@
--- name: ListOutstanding :many
+-- name: GetOutstanding :one
 -- What an agent has not read and, at the same moment, its unfinished tasks. Both are oldest first.
+-- It gives one row, so that many waits can share a round trip.
 with unread as (
   (select s.id, s.created_at, false as is_message from tasks.tasks s
    where s.from_agent_id = @agent_id::uuid and s.sender_unread > 0
@@ -33,12 +34,10 @@ with unread as (
     order by ur.created_at limit @max_unfinished::integer) as received
   limit @max_unfinished::integer
 )
-select id, is_news::boolean, is_message::boolean from (
-  select unread.id, unread.created_at, true as is_news, unread.is_message from unread
-  union all
-  select unfinished.id, unfinished.created_at, false, false from unfinished
-) as outstanding
-order by created_at, id;
+select array_agg(unread.id order by unread.created_at, unread.id)::text[] as unread_ids,
+  (array_agg(unread.id) filter (where unread.is_message))::text[] as message_ids,
+  array(select u.id from unfinished u order by u.created_at, u.id)::text[] as unfinished_ids
+from unread;
 
 -- name: ListTaskStates :many
 -- Enough of each task to say who may read it, and whether it has news.
