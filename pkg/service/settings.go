@@ -19,7 +19,7 @@ type Common struct {
 	InternalSecret SharedSecret `env:"REPLYSLIP_INTERNAL_SECRET,notEmpty" doc:"Shared by the services and sent with every gRPC call. At least 32 characters: openssl rand -base64 32."`
 	TLS
 	MaxCalls     uint      `env:"REPLYSLIP_MAX_CALLS" envDefault:"1024" doc:"Calls that a service works on at a time, and that it has open to each other service. One workspace gets half. 16 times as many may wait, for 5 s; the rest are refused as overloaded. 0 means no limit."`
-	MaxHeldCalls uint      `env:"REPLYSLIP_MAX_HELD_CALLS" envDefault:"32768" doc:"The same for waits, watchers' polls, event streams and transfers of files, which are counted apart and do not queue."`
+	MaxHeldCalls uint      `env:"REPLYSLIP_MAX_HELD_CALLS" envDefault:"65536" doc:"The same for waits, watchers' polls, event streams and transfers of files, which are counted apart and do not queue."`
 	CallMemory   Mebibytes `env:"REPLYSLIP_CALL_MEMORY_MIB" envDefault:"384" doc:"The MiB that a gateway lets request bodies and replies hold. Each 3 let it work on one more call at a time. The tasks service lets decoded JSON hold half as much."`
 }
 
