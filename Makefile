@@ -3,7 +3,7 @@ TS_CLIENTS = tests/clients/typescript
 PLATFORMS = darwin-amd64 darwin-arm64 linux-amd64 linux-arm64 windows-amd64 windows-arm64
 VERSION = $(shell sed -n 's/^const Version = "\(.*\)"/\1/p' pkg/service/*.go)
 DIST = dist
-FUZZTIME = 20s
+FUZZTIME = 100000x
 # A module outside the workspace, which only the benchmark runs.
 RIVER_PEER = tests/bench/river
 RELEASES = tests/release/testdata
