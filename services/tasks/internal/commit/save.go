@@ -56,6 +56,9 @@ func (b *Batch) save(ctx context.Context, change *task.Change) (saved bool, err 
 		return false, nil
 	}
 	change.Revision++
+	if outcome.Cancelled {
+		change.Reading.Cancelled = true
+	}
 	b.news.add(wakeNews)
 	b.news.hints = append(b.news.hints, hintsAbout(change)...)
 	return true, nil
@@ -117,6 +120,10 @@ func saveParams(c *task.Change) store.SaveTaskParams {
 	params.OutdatesNotifications = c.OutdatesNotifications()
 	params.VouchedStatus, params.VouchedNudges = vouchedFor(c)
 	params.VouchedRevision = vouchedRevision(c)
+	if c.Reading != nil {
+		params.CallID = &c.Reading.CallID
+		params.CancellableFrom = &c.Reading.CancellableFrom
+	}
 	if c.Took(task.StepComplete) {
 		params.Result = c.Result
 		params.ResultFiles = store.EncodeFiles(c.ResultFiles)

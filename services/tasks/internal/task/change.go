@@ -33,6 +33,8 @@ type Change struct {
 	Setback string
 	// Vote is set if the change completes a task whose group compares results, and the result has a value there.
 	Vote *Vote
+	// Reading is set if the change marks the task read for a call that can be cancelled.
+	Reading *Reading
 
 	// statusBefore is the task's status when the change began.
 	statusBefore string

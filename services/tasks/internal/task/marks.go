@@ -30,6 +30,15 @@ func (t *Task) UnreadRevision(agentID string) int32 {
 	}
 }
 
+// Reading is a call that has been shown a task. It is stored with the mark, so that its cancellation can undo that.
+type Reading struct {
+	CallID string
+	// CancellableFrom is the time of the earliest cancellation that counts for the call.
+	CancellableFrom time.Time
+	// Cancelled is set when the change is saved, if the cancellation has come first.
+	Cancelled bool
+}
+
 // Read records that the actor has been shown the whole task, and reports whether that was news to it.
 func (c *Change) Read() (wasUnread bool, err error) {
 	c.catchUp()

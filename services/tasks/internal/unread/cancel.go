@@ -2,7 +2,6 @@ package unread
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -22,7 +21,11 @@ const (
 )
 
 // reading is what a call has marked read.
-type reading struct{ taskIDs, messageIDs []string }
+type reading struct {
+	taskIDs, messageIDs []string
+	// cancelled says that the call's cancellation came first, and so has not found this reading.
+	cancelled bool
+}
 
 // CancellationOf is the hint that a call may have been cancelled.
 func CancellationOf(callID string) hint.Topic { return hint.Topic("call:" + callID) }
@@ -69,35 +72,11 @@ func (s Service) IsCancelled(ctx context.Context, call Call) (bool, error) {
 	return cancelled, nil
 }
 
-// recordReading leaves the row by which a cancellation finds the task that the call has just marked read. It undoes the
-// reading at once if the client has cancelled or hung up already, or if the row could not be written. The call goes on
-// either way, since the agent may still get its reply.
-func (s Service) recordReading(ctx context.Context, call Call, taskID string) {
-	if call.ID == "" {
-		return
-	}
-	marked := reading{taskIDs: []string{taskID}}
-	lasting, stop := context.WithTimeout(context.WithoutCancel(ctx), undoTimeout)
-	defer stop()
-	recorded, err := s.Store.Shared.RecordReading(lasting, store.RecordReadingParams{
-		CallID:  call.ID,
-		TaskIds: marked.taskIDs,
-		Now:     s.Now(),
-		Since:   call.cancellableFrom(),
-	})
+// undoIfDropped takes back a reading whose reply nobody awaits any more, since the client has cancelled or hung up.
+// The call goes on either way, since the agent may still get its reply.
+func (s Service) undoIfDropped(ctx context.Context, call Call, marked reading) {
 	hungUp := ctx.Err() != nil
-	if err != nil || recorded.Cancelled || hungUp {
-		undoErr := s.undo(lasting, call.Reader, marked)
-		err = errors.Join(err, undoErr)
-	}
-	if err != nil {
-		s.Log.WarnContext(ctx, "cannot record or undo what a call has read", "error", err)
-	}
-}
-
-// undoIfHungUp takes back a reading whose reply nobody awaits any more.
-func (s Service) undoIfHungUp(ctx context.Context, call Call, marked reading) {
-	if call.ID == "" || ctx.Err() == nil {
+	if call.ID == "" || !hungUp && !marked.cancelled {
 		return
 	}
 	lasting, stop := context.WithTimeout(context.WithoutCancel(ctx), undoTimeout)

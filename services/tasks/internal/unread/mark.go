@@ -34,16 +34,20 @@ func (c Call) cancellableFrom() time.Time { return c.Began.Add(-overtakingTime) 
 
 // MarkTaskRead records that the call shows a whole task, and returns the task as it is then.
 func (s Service) MarkTaskRead(ctx context.Context, call Call, found task.Task) (task.Task, error) {
+	shown := task.Reading{CallID: call.ID, CancellableFrom: call.cancellableFrom()}
 	var wasUnread bool
 	marked, err := s.Apply(ctx, call.Reader, found, func(change *task.Change) (err error) {
 		wasUnread, err = change.Read()
+		if wasUnread && call.ID != "" {
+			change.Reading = &shown
+		}
 		return err
 	})
 	if err != nil {
 		return task.Task{}, err
 	}
 	if wasUnread {
-		s.recordReading(ctx, call, marked.ID)
+		s.undoIfDropped(ctx, call, reading{taskIDs: []string{marked.ID}, cancelled: shown.Cancelled})
 	}
 	return marked, nil
 }
@@ -66,7 +70,7 @@ func (s Service) MarkClosedTasksRead(ctx context.Context, call Call, revisions m
 	if err != nil {
 		return fmt.Errorf("mark tasks read: %w", err)
 	}
-	s.undoIfHungUp(ctx, call, reading{taskIDs: marked})
+	s.undoIfDropped(ctx, call, reading{taskIDs: marked})
 	return nil
 }
 
@@ -81,7 +85,7 @@ func (s Service) MarkMessagesRead(ctx context.Context, call Call, messageIDs []s
 	if err != nil {
 		return fmt.Errorf("mark messages read: %w", err)
 	}
-	s.undoIfHungUp(ctx, call, reading{messageIDs: marked})
+	s.undoIfDropped(ctx, call, reading{messageIDs: marked})
 	return nil
 }
 

@@ -126,3 +126,14 @@ func TestAWaitOrAListMarksNothingThatItsCancellationCouldMiss(t *testing.T) {
 	require.NoError(t, markBoth())
 	requireUntouched()
 }
+
+func TestATaskIsNotMarkedReadWithoutItsReading(t *testing.T) {
+	t.Parallel()
+	s := tasktest.Start(t)
+	sent := s.SendTask(s.Planner, tasktest.Call("Coder"))
+
+	s.Exec("alter table tasks.readings add constraint crash check (false) not valid")
+	_, err := s.Unread.MarkTaskRead(t.Context(), callBy(s, s.Coder), sent)
+	require.Error(t, err)
+	require.Equal(t, sent.Marks, s.Stored(sent.ID).Marks)
+}

@@ -1,14 +1,3 @@
--- name: RecordReading :one
--- Also says whether the call has been cancelled.
-with given as (
-  select @call_id::text as id, @task_ids::uuid[] as task_ids, @message_ids::uuid[] as message_ids,
-    @now::timestamptz as now, @since::timestamptz as since
-), recorded as (
-  insert into tasks.readings (call_id, task_ids, message_ids, at)
-  select id, coalesce(task_ids, '{}'), coalesce(message_ids, '{}'), now from given
-)
-select id, tasks.cancelled_since(id, since)::boolean as cancelled from given;
-
 -- name: RecordCancellation :exec
 -- Waits for the readings that are being recorded, so that the next statement sees them.
 with turn as (select pg_advisory_xact_lock(5, hashtext(@call_id::text)))

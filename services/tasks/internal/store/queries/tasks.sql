@@ -109,6 +109,7 @@ from given;
 -- A null result, result_files, answers, earlier_attempts or closed_by leaves the stored one.
 -- The wake arrays run in step, as do the event arrays.
 -- readers are the agents whose pending local wakes for the task are no longer needed.
+-- call_id names a call that has marked the task read. cancelled says whether its client has given it up already.
 -- A person's wake keeps its due_at when it is cancelled, since it may lead a batch or be under way.
 with given as (
   select @id::uuid as id, @revision::integer as revision, @now::timestamptz as now,
@@ -145,7 +146,8 @@ with given as (
     @wake_from_names::text[] as wake_from_names, @wake_claims::boolean[] as wake_claims, @origin::text as origin,
     @event_positions::integer[] as event_positions, @event_kinds::text[] as event_kinds,
     @event_details::text[] as event_details,
-    @readers::uuid[] as readers, @outdates_notifications::boolean as outdates_notifications
+    @readers::uuid[] as readers, @outdates_notifications::boolean as outdates_notifications,
+    sqlc.narg(call_id)::text as call_id, sqlc.narg(cancellable_from)::timestamptz as cancellable_from
 ), admitted as (
   select array(select id from given where claimer_id is null or tasks.admits(claimer_id, claimer_id, null)) as ids
 ), saved as (
@@ -176,7 +178,7 @@ with given as (
   returning t.id, t.share_id, t.from_workspace_id, t.to_workspace_id, g.now, g.origin,
     g.wake_ids, g.wake_workspace_ids, g.wake_agent_ids, g.wake_reasons, g.wake_channels, g.wake_due_ats,
     g.wake_from_names, g.wake_claims, g.event_positions, g.event_kinds, g.event_details,
-    g.readers, g.outdates_notifications
+    g.readers, g.outdates_notifications, g.call_id
 ), woken as (
   insert into wakes.outbox (
     id, workspace_id, agent_id, reason, task_id, guest, channel, due_at, created_at, origin, from_name, claimed)
@@ -188,6 +190,9 @@ with given as (
   insert into tasks.events (task_id, position, kind, details, at)
   select id, unnest(event_positions), unnest(event_kinds), unnest(event_details)::json, now
   from saved where event_positions is not null
+), recorded as (
+  insert into tasks.readings (call_id, task_ids, message_ids, at)
+  select call_id, array[id], '{}', now from saved where call_id is not null
 ), quieted as (
   update wakes.outbox q
   set cancelled = true,
@@ -202,7 +207,8 @@ with given as (
 )
 select given.id,
   (given.id = any((select ids from admitted)::uuid[]))::boolean as admitted,
-  (given.id = any(array(select s.id from saved s)))::boolean as saved
+  (given.id = any(array(select s.id from saved s)))::boolean as saved,
+  (given.call_id is not null and tasks.cancelled_since(given.call_id, given.cancellable_from))::boolean as cancelled
 from given;
 
 -- name: GetTask :one
