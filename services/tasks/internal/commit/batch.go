@@ -38,7 +38,7 @@ type Batch struct {
 // Batch returns an empty batch. Use it for one call of InTx.
 func (w *Writer) Batch(actor task.Actor) *Batch {
 	return &Batch{
-		Queries:  w.Store.Shared,
+		Queries:  w.Store.SharedWrites,
 		writer:   w,
 		actor:    actor,
 		byTaskID: map[string]*task.Change{},

@@ -41,7 +41,7 @@ type Send struct {
 // InsertTask stores a new task with its wake, its idempotency key and its count. That is one statement and one commit.
 // A task with files needs a Batch.
 func (w *Writer) InsertTask(ctx context.Context, created *task.Change, send Send) error {
-	stored, err := w.insertTask(ctx, w.Store.Shared, created, send)
+	stored, err := w.insertTask(ctx, w.Store.SharedWrites, created, send)
 	if errors.Is(err, ErrMonthFull) {
 		// The month may have room for this send, though not for all those that it was merged with.
 		stored, err = w.insertTask(ctx, w.Store.Queries, created, send)

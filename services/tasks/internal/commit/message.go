@@ -16,7 +16,7 @@ import (
 // InsertMessage stores a message with its wake, its idempotency key and its count, in one statement and one commit.
 // A message with files needs a Batch.
 func (w *Writer) InsertMessage(ctx context.Context, message task.Message, send Send) error {
-	stored, err := w.insertMessage(ctx, w.Store.Shared, message, send)
+	stored, err := w.insertMessage(ctx, w.Store.SharedWrites, message, send)
 	if err != nil {
 		return err
 	}

@@ -16,9 +16,10 @@ import (
 // Store runs queries alone or in a transaction.
 type Store struct {
 	*Queries
-	// Shared sends the statements of concurrent calls together. It is for the frequent ones, which find or change a
-	// few rows by index.
+	// Shared sends the reads of concurrent calls together. It is for the frequent ones, which find a few rows by index.
 	Shared *Queries
+	// SharedWrites does the same for writes. They go apart, so that no read waits for another call's commit.
+	SharedWrites *Queries
 	// ByIndex is for lists whose bounds come from other rows, so that Postgres cannot tell how little they read.
 	ByIndex *Queries
 	// Looks is a Shared for waits. They look in bursts, and no send should queue behind one of those.
