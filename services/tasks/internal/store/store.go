@@ -29,11 +29,12 @@ type Store struct {
 
 func Open(pool *pgxpool.Pool) *Store {
 	return &Store{
-		Queries: New(pool),
-		Shared:  New(postgres.Share(pool)),
-		ByIndex: New(postgres.ByIndex{Pool: pool}),
-		Looks:   New(postgres.Share(pool)),
-		pool:    pool,
+		Queries:      New(pool),
+		Shared:       New(postgres.Share(pool)),
+		SharedWrites: New(postgres.Share(pool)),
+		ByIndex:      New(postgres.ByIndex{Pool: pool}),
+		Looks:        New(postgres.Share(pool)),
+		pool:         pool,
 	}
 }
 
