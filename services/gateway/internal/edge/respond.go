@@ -16,6 +16,11 @@ func WriteJSON(w http.ResponseWriter, status int, value any) {
 	if err != nil {
 		panic(err) // views are plain data
 	}
+	WriteJSONText(w, status, text)
+}
+
+// WriteJSONText is WriteJSON for a value that is encoded already.
+func WriteJSONText(w http.ResponseWriter, status int, text []byte) {
 	w.Header().Set("Content-Type", "application/json")
 	// With its length, a client has the whole reply even while the handler is discarding a body.
 	w.Header().Set("Content-Length", strconv.Itoa(len(text)))

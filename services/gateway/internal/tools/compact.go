@@ -48,5 +48,5 @@ func runCompactly(ctx context.Context, op *operation.Operation, call *operation.
 	if image != nil && !trimmed.AdmitImage(image.Data) {
 		image = nil
 	}
-	return result{text: trimmed.Text(), image: image}, nil
+	return result{text: []byte(trimmed.Text()), image: image}, nil
 }

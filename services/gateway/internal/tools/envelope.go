@@ -48,10 +48,12 @@ type message struct {
 		Arguments arguments `json:"arguments"`
 		// RequestID is the id of the call that a cancellation is for.
 		RequestID jsontext.Value `json:"requestId"`
-		Meta      struct {
-			ProtocolVersion string `json:"io.modelcontextprotocol/protocolVersion"`
-		} `json:"_meta"`
+		Meta      jsontext.Value `json:"_meta"`
+		// Only the SDK reads these two, and Error.
+		InputResponses jsontext.Value `json:"inputResponses"`
+		RequestState   jsontext.Value `json:"requestState"`
 	} `json:"params"`
+	Error jsontext.Value `json:"error"`
 }
 
 // readEnvelope checks a body's limits and returns its messages. It leaves the syntax errors of a small body to the SDK.

@@ -18,7 +18,7 @@ import (
 // result is what a call of a tool gives.
 type result struct {
 	// text is JSON.
-	text    string
+	text    []byte
 	isError bool
 	// image follows the text, if there is one.
 	image *mcp.ImageContent
@@ -29,7 +29,7 @@ func resultOf(reply any, warnings []string) (result, error) {
 	if err != nil {
 		return result{}, fmt.Errorf("encode the reply: %w", err)
 	}
-	return result{text: string(text), image: imageOf(reply)}, nil
+	return result{text: text, image: imageOf(reply)}, nil
 }
 
 // imageOf returns nil for a reply that has no image.
@@ -42,7 +42,7 @@ func imageOf(reply any) *mcp.ImageContent {
 }
 
 func (r result) forSDK() *mcp.CallToolResult {
-	content := []mcp.Content{&mcp.TextContent{Text: r.text}}
+	content := []mcp.Content{&mcp.TextContent{Text: string(r.text)}}
 	if r.image != nil {
 		content = append(content, r.image)
 	}

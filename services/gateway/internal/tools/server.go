@@ -32,6 +32,8 @@ import (
 //go:embed instructions.txt
 var instructions string
 
+var serverInfo = &mcp.Implementation{Name: "replyslip", Version: service.Version}
+
 // endpoint admits a request and runs the operations that it calls for. The SDK speaks the rest of the protocol.
 type endpoint struct {
 	relay      *operation.Relay
@@ -74,7 +76,7 @@ func CompactHandler(relay *operation.Relay, port edge.Config, observer *telemetr
 // start gives the endpoint its tools, and the SDK's server for them.
 func (e *endpoint) start(instructions string, middleware ...mcp.Middleware) {
 	e.byToolName = map[string]*operation.Operation{}
-	server := mcp.NewServer(&mcp.Implementation{Name: "replyslip", Version: service.Version}, &mcp.ServerOptions{
+	server := mcp.NewServer(serverInfo, &mcp.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
@@ -109,12 +111,21 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		edge.WriteError(w, fault.Public(r.Context(), e.relay.Log, "admit an agent", err))
 		return
 	}
+	e.answer(ctx, w, r, req)
+}
 
-	if op, ok := e.directCall(r, req.envelope); ok {
-		sent := req.envelope.messages[0]
-		writeResult(w, sent.ID, e.callTool(ctx, op, req, sent))
+// answer answers a request that has been admitted.
+func (e *endpoint) answer(ctx context.Context, w http.ResponseWriter, r *http.Request, req *request) {
+	op, isDirect := e.directCall(r, req.envelope)
+	if !isDirect {
+		e.answerBySDK(ctx, w, r, req)
 		return
 	}
+	sent := req.envelope.messages[0]
+	writeResult(w, r, sent.ID, e.callTool(ctx, op, req, sent))
+}
+
+func (e *endpoint) answerBySDK(ctx context.Context, w http.ResponseWriter, r *http.Request, req *request) {
 	inner := r.WithContext(context.WithValue(ctx, requestKey{}, req))
 	inner.Body = io.NopCloser(bytes.NewReader(req.envelope.forSDK))
 	// The SDK insists on both types, though every reply is JSON.
@@ -192,7 +203,7 @@ func (e *endpoint) callTool(ctx context.Context, op *operation.Operation, req *r
 		if e.isCompact {
 			text = compact.Refusal(text)
 		}
-		return result{text: text, isError: true}
+		return result{text: []byte(text), isError: true}
 	}
 	observed.End(ctx, op.Tool.Name, telemetry.OK)
 	return replied
