@@ -77,7 +77,8 @@ func (b *Budget) Take(ctx context.Context, name string, amount int64) (giveBack 
 			return nil, err
 		}
 	}
-	return sync.OnceFunc(func() { b.giveBack(taker, amount) }), nil
+	var once sync.Once
+	return func() { once.Do(func() { b.giveBack(taker, amount) }) }, nil
 }
 
 // takeOrQueue returns no element when the amount was granted at once.

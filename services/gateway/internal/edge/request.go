@@ -34,6 +34,9 @@ func (c Config) Origin(r *http.Request) string {
 // ClientIP returns the nearest address that is not a trusted proxy. Anything before that is the client's own claim.
 func (c Config) ClientIP(r *http.Request) string {
 	client := parseAddress(r.RemoteAddr)
+	if !c.TrustedProxies.contain(client) {
+		return client.String()
+	}
 	hops := r.Header.Values("X-Forwarded-For")
 	if len(hops) == 0 {
 		hops = r.Header.Values("X-Real-Ip")
@@ -70,7 +73,7 @@ func CheckQuery(r *http.Request) error {
 }
 
 func (c Config) viaProxy(r *http.Request) bool {
-	return c.TrustedProxies.contain(parseAddress(r.RemoteAddr))
+	return len(c.TrustedProxies.ranges) > 0 && c.TrustedProxies.contain(parseAddress(r.RemoteAddr))
 }
 
 func firstEntry(r *http.Request, header string) string {
@@ -80,9 +83,10 @@ func firstEntry(r *http.Request, header string) string {
 
 // parseAddress takes an address with or without a port, and returns the zero Addr for anything else.
 func parseAddress(text string) netip.Addr {
-	address, _ := netip.ParseAddr(strings.Trim(text, "[]"))
-	if withPort, err := netip.ParseAddrPort(text); err == nil {
-		address = withPort.Addr()
+	withPort, err := netip.ParseAddrPort(text)
+	address := withPort.Addr()
+	if err != nil {
+		address, _ = netip.ParseAddr(strings.Trim(text, "[]"))
 	}
 	return address.Unmap().WithZone("")
 }

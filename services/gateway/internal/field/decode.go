@@ -157,7 +157,10 @@ func (d *decoder) convert(blank protoreflect.Value, in Input, path string, value
 
 func (d *decoder) text(path string, value jsontext.Value) string {
 	var text string
-	if json.Unmarshal(value, &text, lenientSurrogates) != nil {
+	isPlain := value.Kind() == '"' && !bytes.ContainsRune(value, '\\')
+	if isPlain {
+		text = string(value[1 : len(value)-1])
+	} else if json.Unmarshal(value, &text, lenientSurrogates) != nil {
 		d.check.Add(path, "must be a string")
 	}
 	if strings.ContainsRune(text, 0) {

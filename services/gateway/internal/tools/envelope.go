@@ -85,6 +85,12 @@ func readEnvelope(body []byte) (envelope, error) {
 
 // readMessages reads one message, or a batch as far as one message past its limit.
 func readMessages(body []byte) ([]message, error) {
+	// Unmarshal reuses its decoder, which costs more to make than a small message does to read.
+	lone := make([]message, 1)
+	if json.Unmarshal(body, &lone[0], asSent) == nil {
+		return lone, nil
+	}
+
 	reader := jsontext.NewDecoder(bytes.NewBuffer(body), asSent)
 	isBatch := reader.PeekKind() == '['
 	if isBatch {
@@ -107,7 +113,8 @@ func readMessages(body []byte) ([]message, error) {
 
 // setArgumentsApart gives each call the text of its arguments, and returns the body with stand-ins in their place.
 func setArgumentsApart(body []byte, messages []message) []byte {
-	var rest []byte
+	const usualBytes = 256
+	rest := make([]byte, 0, usualBytes)
 	copied := 0
 	for i := range messages {
 		given := &messages[i].Params.Arguments
