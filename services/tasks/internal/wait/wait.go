@@ -3,6 +3,9 @@ package wait
 
 import (
 	"context"
+	"fmt"
+	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/replyslip-go/replyslip/pkg/directory"
@@ -145,8 +148,24 @@ func newTimer(timeout time.Duration) *time.Timer {
 	return time.NewTimer(timeout - early)
 }
 
-// look returns what the wait would find if it ended now.
-func (s Service) look(ctx context.Context, req Request) (Outcome, error) {
+// look returns what the wait would find if it ended now. It works on a goroutine of its own, because it would double
+// the stack of the one that waits, and Go would not shrink that again.
+func (s Service) look(ctx context.Context, req Request) (outcome Outcome, err error) {
+	var looking sync.WaitGroup
+	looking.Go(func() {
+		// The server's own recovery does not reach this goroutine.
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+			}
+		}()
+		outcome, err = s.find(ctx, req)
+	})
+	looking.Wait()
+	return outcome, err
+}
+
+func (s Service) find(ctx context.Context, req Request) (Outcome, error) {
 	switch {
 	case req.Peek:
 		return s.peek(ctx, req)
