@@ -15,7 +15,7 @@ const (
 	garbageTime = time.Second
 	minHeadroom = 8 << 20
 	maxHeadroom = 96 << 20
-	// A collection costs as much as is in use, as by thousands of waits. So the bounds are at least these parts of that.
+	// A collection costs as much as is in use, as by thousands of waits. So the bounds grow with that.
 	minHeadroomPart = 0.15
 	maxHeadroomPart = 0.5
 	// fading is what is left after each interval of the pace of an earlier one.

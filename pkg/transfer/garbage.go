@@ -17,7 +17,7 @@ const (
 var movedBytes atomic.Int64
 
 // Moved is told of each piece, and collects the garbage that the pieces leave.
-// The services let their heap grow ninefold between collections, which makes calls fast. A large file is copied several
+// A busy service lets much garbage pile up between collections, which makes calls fast. A large file is copied several
 // times on its way, and would use all of that room within a second.
 func Moved(bytes int) {
 	total := movedBytes.Add(int64(bytes))

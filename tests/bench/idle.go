@@ -19,7 +19,7 @@ const (
 	listBackends = `select pid from pg_stat_activity where datname = current_database()`
 )
 
-// idleRelay measures what each build costs while nobody calls it. Both run at once, since neither is in the other's way.
+// idleRelay measures what each build costs while nobody calls it. The two run at once.
 func (b *bench) idleRelay() {
 	builds := b.builds()
 	relays := []relay{builds[0].serve(), builds[1].serve()}

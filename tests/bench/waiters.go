@@ -15,7 +15,7 @@ import (
 )
 
 // arrivalGap is the time between two agents' first calls.
-const arrivalGap = time.Second / 1500
+const arrivalGap = time.Millisecond
 
 var waiters = flag.String("waiters", "",
 	"only hold the waits of agents, given as 'URL FIRST COUNT'; the case waits starts such processes")

@@ -45,11 +45,12 @@ func (b *bench) manyWaits() {
 	b.addWaiters(r, 3000, 10_000)
 	b.measureWaits("this build, serve", r, 10_000, *duration, r.url)
 
-	first := b.serve()
-	b.addWaiters(first, 10_000, 25_000)
-	second := b.serve()
-	first.processes = append(first.processes, second.processes...)
-	b.measureWaits("this build, two of serve", first, 25_000, *duration, first.url, second.url)
+	// Each wait is an open file of its gateway's, and a system may allow a process only 20,000.
+	r = b.current().fleet()
+	r.processes = append(r.processes, b.start(r.settings, b.binary("replyslip-gateway")))
+	secondURL := "http://" + b.await(r.processes[len(r.processes)-1], `msg=listening service=gateway address=(\S+)\n`)
+	b.addWaiters(r, 10_000, 25_000)
+	b.measureWaits("this build, two gateways before one tasks service", r, 25_000, *duration, r.url, secondURL)
 }
 
 // addWaiters stores the agents with the numbers from first up to end, in workspaces of ten.
@@ -89,7 +90,7 @@ func (b *bench) measureWaits(name string, r relay, count int, span time.Duration
 	renewals := float64(load.renewals.Load() - renewalsBefore)
 
 	kilobytesEach := func(megabytes float64) float64 { return (megabytes - memoryBefore) * 1024 / float64(count) }
-	report("%s, %d waits: %.0f MB from %.0f, %.1f KB each (%.1f at the peak of their arrival); %d database connections",
+	report("%s, %d waits: %.0f MB from %.0f, %.1f KB each (%.1f at the peak); %d database connections",
 		name, b.countIn(r, countWaiting), memory, memoryBefore,
 		kilobytesEach(memory), kilobytesEach(b.megabytes(r, "VmHWM")), b.countIn(r, countConnections))
 	report("  %.0f renewals in %v, each with %.2f ms of CPU in the relay and %.2f in Postgres",
