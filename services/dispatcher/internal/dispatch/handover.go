@@ -11,13 +11,13 @@ import (
 // maxHandoverDelay leaves enough of a wake's lease for its attempt.
 const maxHandoverDelay = time.Second
 
-// takeOver starts an attempt at each wake that this process has stored as claimed. If the capacity has run out since
-// then, or the commit was slow, the wake is left due for a claim.
+// takeOver starts an attempt at each wake that this process has stored as claimed. Many can be welcomed before the
+// first arrives. So if its workspace's room has run out since then, or the commit was slow, a wake is left for a claim.
 func (l *loop) takeOver(ctx context.Context) {
 	now := l.Now()
 	for _, given := range l.Handover.Take() {
 		wake := rowOf(given)
-		if l.lanes.isFull() || now.Sub(wake.CreatedAt) > maxHandoverDelay {
+		if !l.lanes.hasRoomIn(wake.WorkspaceID) || now.Sub(wake.CreatedAt) > maxHandoverDelay {
 			l.results <- postponed(wake, now)
 			continue
 		}

@@ -71,7 +71,23 @@ func TestAHandoverNeverExceedsTheConcurrency(t *testing.T) {
 	given := r.storeClaimed()
 	_, stop := r.runUntilDeskIsOpen()
 	require.False(t, r.Handover.Welcomes(ids.New(), ids.New()))
+	r.requireGivenBack(given, stop)
+}
 
+func TestAHandoverNeverExceedsItsWorkspacesShare(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.dispatcher.Concurrency = 4
+	given := r.storeClaimed()
+	_, stop := r.runUntilDeskIsOpen()
+	require.True(t, r.Handover.Welcomes(ids.New(), ids.New()))
+	r.requireGivenBack(given, stop)
+}
+
+// requireGivenBack hands a wake to the running loop, which must leave it for a claim. It then stops the loop.
+func (r *rig) requireGivenBack(given handover.Wake, stop func()) {
+	t := r.t
+	t.Helper()
 	r.Handover.Give(given)
 	isGivenBack := func() bool {
 		return fixture.Query[bool](r.Fixture, "select not claimed from wakes.outbox where id = $1", given.ID)

@@ -67,7 +67,19 @@ func (l *lanes) hasRoomFor(workspaceID, agentID string) bool {
 	defer l.mu.Unlock()
 	lane := l.byAgent[agentID]
 	agentIsBusy := lane != nil && lane.wakes >= attemptsPerAgent
-	return l.running < l.capacity && l.runningByWorkspace[workspaceID] < l.workspaceShare() && !agentIsBusy
+	return l.hasCapacityFor(workspaceID) && !agentIsBusy
+}
+
+// hasRoomIn reports whether a workspace may start another attempt.
+func (l *lanes) hasRoomIn(workspaceID string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.hasCapacityFor(workspaceID)
+}
+
+// hasCapacityFor is hasRoomIn for a caller who holds the lock.
+func (l *lanes) hasCapacityFor(workspaceID string) bool {
+	return l.running < l.capacity && l.runningByWorkspace[workspaceID] < l.workspaceShare()
 }
 
 // runningIn returns how many attempts a workspace has under way.
@@ -75,13 +87,6 @@ func (l *lanes) runningIn(workspaceID string) int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.runningByWorkspace[workspaceID]
-}
-
-// isFull reports whether all the capacity is in use.
-func (l *lanes) isFull() bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.running >= l.capacity
 }
 
 // enter counts a claimed wake and returns its lane's slots, one of which it must hold during its attempt.
