@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/replyslip-go/replyslip/pkg/ids"
 )
 
 // Postgres takes three times as long to start a statement on a wide table as to write a row. So calls of one statement
@@ -54,7 +56,15 @@ func (m *merger) takes(call *statement) bool {
 	if call.sql != m.sql || len(m.calls) == maxMerged || !strings.Contains(m.sql, givenStart) {
 		return false
 	}
-	return m.callOf(call.args[0]) == nil
+	return hasStoredID(call) && hasStoredID(m.calls[0]) && m.callOf(call.args[0]) == nil
+}
+
+// hasStoredID reports whether a call spells its id as Postgres will. Otherwise its row would match no call, and that
+// would fail the whole batch.
+func hasStoredID(call *statement) bool {
+	given, _ := call.args[0].(string)
+	stored, ok := ids.Parse(given)
+	return ok && stored == given
 }
 
 func (m *merger) callOf(id any) *statement {

@@ -1,6 +1,7 @@
 package postgres_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -65,4 +66,22 @@ func TestOnlyCallsOfOneStatementWithDifferentIdsAreMerged(t *testing.T) {
 		numbers = append(numbers, call.Number)
 	}
 	require.Equal(t, []int{3, 20, 3, 1, 3, 7, 7}, numbers)
+}
+
+func TestAnIdInAnotherSpellingSpoilsNoOtherCall(t *testing.T) {
+	t.Parallel()
+	calls := []*postgres.Call{
+		{SQL: countGiven, Args: []any{"0198C5A2-7B1E-7C3D-9F4A-5E6D7C8B9A01", 0}},
+		{SQL: countGiven, Args: []any{ids.New(), 0}},
+		{SQL: countGiven, Args: []any{strings.ReplaceAll(ids.New(), "-", ""), 0}},
+		{SQL: countGiven, Args: []any{ids.New(), 0}},
+	}
+	postgres.Share(pgtest.Open(t)).SendTogether(t.Context(), calls)
+
+	var numbers []int
+	for _, call := range calls {
+		require.NoError(t, call.Err)
+		numbers = append(numbers, call.Number)
+	}
+	require.Equal(t, []int{1, 2, 1, 2}, numbers)
 }
