@@ -21,6 +21,9 @@ const (
 	// fading is what is left after each interval of the pace of an earlier one.
 	fading = 0.85
 
+	// Go lets the heap grow to this size times GOGC, however little is in use.
+	goHeapMinimum = 4 << 20
+
 	softMemoryLimit = 320 << 20
 )
 
@@ -40,7 +43,7 @@ func keepHeadroom() {
 		bytesPerSecond = max(fading*bytesPerSecond, (use.allocated-allocated)/tuneInterval.Seconds())
 		allocated = use.allocated
 
-		wantedPercent := 100 * headroom(use.scanned, bytesPerSecond) / use.scanned
+		wantedPercent := gcPercent(use.scanned, bytesPerSecond)
 		if isWellOff(percent, wantedPercent) {
 			percent = wantedPercent
 			debug.SetGCPercent(int(percent))
@@ -52,6 +55,11 @@ func keepHeadroom() {
 			debug.SetMemoryLimit(int64(limit))
 		}
 	}
+}
+
+// gcPercent returns the GOGC that gives the heap its headroom.
+func gcPercent(inUse, bytesPerSecond float64) float64 {
+	return 100 * headroom(inUse, bytesPerSecond) / max(inUse, goHeapMinimum)
 }
 
 // headroom returns how many bytes of garbage may pile up beside those in use.

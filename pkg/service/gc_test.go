@@ -19,3 +19,10 @@ func TestTheHeapsHeadroomFollowsThePaceOfGarbageWithinBounds(t *testing.T) {
 		require.InDelta(t, tc.want, headroom(tc.inUse*mib, tc.perSecond*mib)/mib, 0.01, name)
 	}
 }
+
+func TestATinyHeapGetsNoMoreThanItsHeadroom(t *testing.T) {
+	t.Parallel()
+	const mib = 1 << 20
+	require.InDelta(t, 96, gcPercent(0.5*mib, 500*mib)/100*goHeapMinimum/mib, 0.01)
+	require.InDelta(t, 96, gcPercent(10*mib, 500*mib)/100*10, 0.01)
+}
