@@ -31,7 +31,7 @@ func (s *Server) SetWaiting(ctx context.Context, req *authv1.SetWaitingRequest) 
 	if req.GetOnlyIfEndsAt() != nil {
 		params.OnlyIfEndsAt = new(req.GetOnlyIfEndsAt().AsTime())
 	}
-	_, err := s.Store.Shared.SetWait(ctx, params)
+	_, err := s.Store.Presence.SetWait(ctx, params)
 	// There is no row if the agent has just been deleted.
 	if err != nil && !postgres.NoRows(err) {
 		return nil, fmt.Errorf("record a wait: %w", err)

@@ -15,18 +15,19 @@ type Store struct {
 	*Queries
 	// ByIndex is for the lookups that every call makes.
 	ByIndex *Queries
-	// Shared sends the statements of concurrent calls together.
-	Shared *Queries
-	pool   *pgxpool.Pool
+	// Presence sends the statements of concurrent waits together. Their commit does not wait for the disk, so no
+	// other write may share it.
+	Presence *Queries
+	pool     *pgxpool.Pool
 }
 
 // Open returns a store on pool, which the caller closes.
 func Open(pool *pgxpool.Pool) *Store {
 	return &Store{
-		Queries: New(pool),
-		ByIndex: New(postgres.ByIndex{Pool: pool}),
-		Shared:  New(postgres.Share(pool)),
-		pool:    pool,
+		Queries:  New(pool),
+		ByIndex:  New(postgres.ByIndex{Pool: pool}),
+		Presence: New(postgres.Share(pool)),
+		pool:     pool,
 	}
 }
 
