@@ -14,11 +14,11 @@ import (
 	"github.com/replyslip-go/replyslip/pkg/input"
 )
 
-// arrivalGap is the time between two agents' first calls.
+// arrivalGap is the time between two agents' first calls, over all the processes.
 const arrivalGap = time.Millisecond
 
 var waiters = flag.String("waiters", "",
-	"only hold the waits of agents, given as 'URL FIRST COUNT'; the case waits starts such processes")
+	"only hold the waits of agents, given as 'URL FIRST END STEP'; the case waits starts such processes")
 
 // waiterLoad is the processes whose agents wait. One process may not be allowed enough open files for them all.
 type waiterLoad struct {
@@ -44,9 +44,8 @@ func (b *bench) startWaiters(count int, gateways []string) *waiterLoad {
 	}}
 	b.atEnd(load.stop)
 
-	each := count / len(gateways)
 	for i, url := range gateways {
-		cmd := exec.CommandContext(ctx, self, "-waiters", fmt.Sprint(url, " ", i*each, " ", each))
+		cmd := exec.CommandContext(ctx, self, "-waiters", fmt.Sprintf("%s %d %d %d", url, i, count, len(gateways)))
 		cmd.Stdout = load
 		cmd.Stderr = os.Stderr
 		running.Go(func() {
@@ -62,21 +61,21 @@ func (b *bench) startWaiters(count int, gateways []string) *waiterLoad {
 // runWaiters has each agent of -waiters call wait again and again, until a call fails.
 func runWaiters(ctx context.Context) error {
 	var (
-		url          string
-		first, count int
+		url              string
+		first, end, step int
 	)
-	if _, err := fmt.Sscan(*waiters, &url, &first, &count); err != nil {
+	if _, err := fmt.Sscan(*waiters, &url, &first, &end, &step); err != nil {
 		return fmt.Errorf("read -waiters: %w", err)
 	}
 	b := &bench{idle: map[string][]*connection{}}
 	b.ctx, b.fail = context.WithCancelCause(ctx)
 	home := &workspace{bench: b, url: url}
 	began := time.Now()
-	for i := range count {
-		waiter := &agent{workspace: home, key: waiterKey(first + i)}
+	for i := first; i < end; i += step {
+		waiter := &agent{workspace: home, key: waiterKey(i)}
 		time.AfterFunc(time.Until(began.Add(arrivalGap*time.Duration(i))), func() {
 			// The first waits differ in length, so that the renewals come evenly, as those of unrelated agents do.
-			waiter.call("wait", fmt.Sprintf(`{"timeout_seconds":%d}`, 1+i%input.MaxWaitSeconds))
+			waiter.call("wait", fmt.Sprintf(`{"timeout_seconds":%d}`, 1+i/step%input.MaxWaitSeconds))
 			for {
 				fmt.Print(".")
 				waiter.call("wait", "{}")
