@@ -7,6 +7,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -99,8 +100,10 @@ func run(ctx context.Context) error {
 	}
 
 	config := localpg.Config{Dir: filepath.Join(dir, "postgres"), Progress: os.Stderr}
+	// Two relays and the floor's clients are connected at once.
+	config.Settings = map[string]string{"max_connections": "300"}
 	if *profile != "" {
-		config.Settings = statementTimes
+		maps.Copy(config.Settings, statementTimes)
 	}
 	server, err := localpg.Start(ctx, config)
 	if err != nil {
