@@ -5,7 +5,6 @@ import (
 	"math/bits"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -21,8 +20,8 @@ import (
 //	  select $1::uuid as id, ...
 //	) ...
 //
-// All its parameters are in given, which gets a row for each call. The statement returns at most one row for each id,
-// with the id first.
+// Given names each parameter once, in order and with its type, and gets a row for each call. The statement returns at
+// most one row for each id, with the id first.
 const (
 	givenStart = "\nwith given as (\n"
 	givenEnd   = "\n)"
@@ -124,25 +123,34 @@ type mergedShape struct {
 
 var (
 	// mergedTexts holds the text of each mergedShape that has been used.
-	mergedTexts      sync.Map
-	parameterPattern = regexp.MustCompile(`\$\d+`)
+	mergedTexts sync.Map
+	// givenColumn matches a parameter's type and its name.
+	givenColumn = regexp.MustCompile(`\$\d+::(\S+) as (\w+)`)
 )
 
-// text repeats the select in given, each time with the next parameters.
+// text turns the select in given into a list of values, which Postgres plans much faster than a union.
 func (s mergedShape) text() string {
 	if text, ok := mergedTexts.Load(s); ok {
 		return text.(string)
 	}
 	head, rest, _ := strings.Cut(s.sql, givenStart)
 	oneRow, tail, _ := strings.Cut(rest, givenEnd)
-	selects := make([]string, s.rows)
-	for row := range selects {
-		selects[row] = parameterPattern.ReplaceAllStringFunc(oneRow, func(parameter string) string {
-			number, _ := strconv.Atoi(parameter[1:]) // The pattern has matched only digits.
-			return "$" + strconv.Itoa(row*s.parameters+number)
-		})
+
+	names := make([]string, s.parameters)
+	values := make([]string, s.rows*s.parameters)
+	for i, column := range givenColumn.FindAllStringSubmatch(oneRow, -1) {
+		names[i] = column[2]
+		for place := i; place < len(values); place += s.parameters {
+			values[place] = fmt.Sprintf("$%d::%s", place+1, column[1])
+		}
 	}
-	given := "select * from (" + strings.Join(selects, " union all ") + ") as calls where id is not null"
+	var rows []string
+	for row := range slices.Chunk(values, s.parameters) {
+		rows = append(rows, "("+strings.Join(row, ", ")+")")
+	}
+
+	given := fmt.Sprintf("select * from (values %s) as calls (%s) where id is not null",
+		strings.Join(rows, ", "), strings.Join(names, ", "))
 	text := head + givenStart + given + givenEnd + tail
 	mergedTexts.Store(s, text)
 	return text
