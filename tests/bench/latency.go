@@ -30,9 +30,9 @@ type timed struct {
 	measure func() time.Duration
 }
 
-// sample reports the spread of what measure returns, and returns its p99.
-func (b *bench) sample(what string, at pace, measure func() time.Duration) time.Duration {
-	return quantile(b.sampleInTurn(at, timed{name: what, measure: measure})[0], 0.99)
+// sampleCold reports the spread of what measure returns.
+func (b *bench) sampleCold(what string, measure func() time.Duration) {
+	b.sampleInTurn(cold, timed{name: what, measure: measure})
 }
 
 // sampleInTurn has the contenders take turns, cycle by cycle. Each rests for the whole gap, while the others run.
@@ -86,12 +86,12 @@ func (b *bench) idleLatency() {
 	})
 
 	recipient.deliver(`{"mode":"none"}`)
-	b.sample("to wait returning", cold, func() time.Duration {
+	b.sampleCold("to wait returning", func() time.Duration {
 		return b.timeUntilHeard(sender, recipient, func() { recipient.call("wait", "{}") })
 	})
 
 	driverRuns := b.startWatcher(r, recipient)
-	b.sample("to the watcher's driver running", cold, func() time.Duration {
+	b.sampleCold("to the watcher's driver running", func() time.Duration {
 		return b.timeUntilHeard(sender, recipient, func() { b.readByte(driverRuns) })
 	})
 }

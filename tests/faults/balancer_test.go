@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"math/rand/v2"
 	"net/http"
@@ -14,8 +13,6 @@ import (
 	"syscall"
 	"testing"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/replyslip-go/replyslip/pkg/pause"
 	"github.com/replyslip-go/replyslip/tests/proc"
@@ -146,19 +143,6 @@ func (b *balancer) candidates() []*gateway {
 
 func shuffle(gateways []*gateway) {
 	rand.Shuffle(len(gateways), func(i, j int) { gateways[i], gateways[j] = gateways[j], gateways[i] })
-}
-
-// post sends an MCP request with an agent's key.
-func (b *balancer) post(ctx context.Context, key, body string) (gjson.Result, error) {
-	header := http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + key}}
-	status, reply, err := b.do(ctx, http.MethodPost, "/api/mcp", header, []byte(body))
-	if err != nil {
-		return gjson.Result{}, err
-	}
-	if status != http.StatusOK {
-		return gjson.Result{}, fmt.Errorf("HTTP %d: %s", status, reply)
-	}
-	return gjson.ParseBytes(reply), nil
 }
 
 // do sends any request, and returns the whole reply.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -75,8 +76,8 @@ func (p *postgres) command(name string, args ...string) *exec.Cmd {
 	path, err := filepath.EvalSymlinks(program(postgresLink))
 	require.NoError(p.t, err)
 	asNobody := []string{"setpriv", "--reuid", nobody, "--regid", nobody, "--clear-groups"}
-	command := append(asNobody, filepath.Join(path, name), "-D", p.dataDir())
-	return p.host.command(p.disk, nil, append(command, args...)...)
+	program := []string{filepath.Join(path, name), "-D", p.dataDir()}
+	return p.host.command(p.disk, nil, slices.Concat(asNobody, program, args)...)
 }
 
 func (p *postgres) run(name string, args ...string) {

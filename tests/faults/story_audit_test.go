@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,7 +37,7 @@ func playAudited(p *play) {
 	var id string
 	for range 2 {
 		created := p.route(owner, "POST /agents", fmt.Sprintf(`{"name":%q}`, name), "name_taken")
-		id += created.Get("agent.id").Str
+		id = cmp.Or(id, created.Get("agent.id").Str)
 	}
 	// If the reply was lost, she does not know its id.
 	wasPaused := id != ""

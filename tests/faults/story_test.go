@@ -134,11 +134,10 @@ func (p *play) recordClosing(task *toldTask, claimed closing, in reply) {
 }
 
 // complete answers a task with a number. more is further arguments, each after a comma.
-func (p *play) complete(by rt.Agent, task *toldTask, number int, more string, refusals ...string) reply {
+func (p *play) complete(by rt.Agent, task *toldTask, number int, more string, refusals ...string) {
 	result := resultOf(number)
 	answered := p.tool(by, "complete_task", fmt.Sprintf(`{"id":%q,"result":%s%s}`, task.id, result, more), refusals...)
 	p.recordClosing(task, closing{"done", result}, answered)
-	return answered
 }
 
 // giveUp ends a task with fail_task or cancel_task, unless it is closed already.

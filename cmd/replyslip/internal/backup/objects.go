@@ -100,7 +100,7 @@ func writeObject(ctx context.Context, archive *archiveWriter, bucket tasks.Bucke
 	}
 	content, err := bucket.Read(ctx, file.Key, 0, file.Size)
 	if err != nil {
-		return err //nolint:wrapcheck // It names the key and the bucket.
+		return err
 	}
 	defer content.Close()
 	return archive.add(filesFolder+file.ID, file.Size, content)
@@ -148,7 +148,7 @@ func (l *objectLoader) loadFile(ctx context.Context, tx pgx.Tx, file storedFile,
 		err = l.bucket.Put(ctx, file.Key, content, file.Size)
 	}
 	if err != nil {
-		return err //nolint:wrapcheck // Both name their step.
+		return err
 	}
 	const record = "update tasks.files set store = $1, store_key = $2::text::uuid where id = $3::text::uuid"
 	if _, err := tx.Exec(ctx, record, store, file.Key, file.ID); err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -116,8 +117,8 @@ func (r *restoration) load(ctx context.Context) error {
 	if err := r.loadContent(ctx); err != nil {
 		return err
 	}
-	for i := len(obstacles) - 1; i >= 0; i-- {
-		if err := r.exec(ctx, obstacles[i].PutBack); err != nil {
+	for _, obstacle := range slices.Backward(obstacles) {
+		if err := r.exec(ctx, obstacle.PutBack); err != nil {
 			return err
 		}
 	}

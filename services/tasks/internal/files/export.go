@@ -72,7 +72,7 @@ func (p *exportPage) fill(ctx context.Context) error {
 	for len(p.rows) == 0 {
 		files, err := p.service.DB.PageExportedFiles(ctx, p.workspaceID, p.fileID, p.offset, exportedPageFiles)
 		if err != nil {
-			return err
+			return fmt.Errorf("list the files to export: %w", err)
 		}
 		if len(files) == 0 {
 			return nil
