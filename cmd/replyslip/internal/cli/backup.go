@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/attachment"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/backup"
+	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/safefile"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/serve"
 	"github.com/replyslip-go/replyslip/pkg/service"
 )
@@ -177,7 +177,7 @@ func interruptible(ctx context.Context, in io.Reader) io.ReadCloser {
 	return reader
 }
 
-// backupPath reads a leading ~/ as a shell would have, had the name not been in quotes or in a unit.
+// backupPath returns the path of the file that the user has named.
 func backupPath(file string) (string, error) {
 	if strings.TrimSpace(file) == "" {
 		return "", errors.New("the file's name is empty")
@@ -185,15 +185,7 @@ func backupPath(file string) (string, error) {
 	if os.IsPathSeparator(file[len(file)-1]) {
 		return "", fmt.Errorf("%s is a folder: name a file, such as %srelay.tar.gz", file, file)
 	}
-	rest, inHome := strings.CutPrefix(file, "~/")
-	if !inHome {
-		return file, nil
-	}
-	homeDir, err := os.UserHomeDir()
-	if err != nil {
-		return "", fmt.Errorf("find %s: %w", file, err)
-	}
-	return filepath.Join(homeDir, rest), nil
+	return safefile.ExpandHome(file)
 }
 
 // settingsWithDataDir returns the environment. dataDir, if given, wins over it.

@@ -76,18 +76,27 @@ func SecretPath(dir, name string) string { return filepath.Join(dir, "secrets", 
 
 // Resolve returns the absolute path of the directory. An empty path means the default for this user.
 func Resolve(path string) (string, error) {
-	if path == "" {
-		var err error
-		path, err = defaultPath()
-		if err != nil {
-			return "", err
-		}
+	path, err := meantPath(path)
+	if err != nil {
+		return "", err
 	}
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return "", fmt.Errorf("find the data directory: %w", err)
 	}
 	return absolute, nil
+}
+
+func meantPath(typed string) (string, error) {
+	if typed == "" {
+		return defaultPath()
+	}
+	// 0.1.0 took ~ for a folder's name, and a relay that has its data there must still find it.
+	_, err := os.Stat(filepath.Join(typed, LockFile))
+	if err == nil {
+		return typed, nil
+	}
+	return safefile.ExpandHome(typed)
 }
 
 func defaultPath() (string, error) {
