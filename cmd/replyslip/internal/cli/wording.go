@@ -63,9 +63,15 @@ var fieldName = regexp.MustCompile(`(^|; )[a-z_]+\b|\b[a-z]+(_[a-z]+)+\b`)
 
 var scheduledField = regexp.MustCompile(`(^|; )task\.([a-z])`)
 
+// wrongArgumentCount matches cobra's errors, which have no type, and do not say what the arguments are.
+var wrongArgumentCount = regexp.MustCompile(`^(accepts|requires) [\w ]+ arg\(s\), (only )?received \d+$`)
+
 // explain words an error of cmd for a person. It drops a fault's code, adds a refusal's details, and hides any key.
 func explain(cmd *cobra.Command, err error) string {
 	message := err.Error()
+	if wrongArgumentCount.MatchString(message) {
+		message += "; usage: " + cmd.UseLine()
+	}
 	if refusal, ok := errors.AsType[*fault.Error](err); ok {
 		message = strings.Replace(message, refusal.Error(), forPerson(cmd, refusal.Message), 1)
 	}
