@@ -25,6 +25,8 @@ type Relay struct {
 	FileURLs signedurl.Signer
 	// Running ends when the gateway stops, and the calls that it holds end with it.
 	Running context.Context
+
+	waits waitCounts
 }
 
 // Call is what an adapter tells an operation of one request. Who is asking travels in the context, as a principal.
