@@ -3,10 +3,13 @@ package faults
 import (
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/stretchr/testify/require"
 
 	rt "github.com/replyslip-go/replyslip/tests/relaytest"
 	"github.com/replyslip-go/replyslip/tests/seaweed"
@@ -71,12 +74,17 @@ type havoc struct {
 }
 
 // deal returns so many faults: the upgrade, and then the others in a random order, each once and the rest by weight.
-func (h havoc) deal(count int) []fault {
-	var weighted []fault
+// It leaves out those whose names lack the given text.
+func (h havoc) deal(count int, inName string) []fault {
+	var chosen, weighted []fault
 	for _, each := range allFaults {
-		weighted = append(weighted, slices.Repeat([]fault{each}, each.weight)...)
+		if strings.Contains(strings.ToLower(each.name), strings.ToLower(inName)) {
+			chosen = append(chosen, each)
+			weighted = append(weighted, slices.Repeat([]fault{each}, each.weight)...)
+		}
 	}
-	deck := h.shuffled(allFaults)
+	require.NotEmpty(h.t, chosen, "no fault has %q in its name", inName)
+	deck := h.shuffled(chosen)
 	for len(deck) < count {
 		deck = append(deck, h.shuffled(weighted)...)
 	}

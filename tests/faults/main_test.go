@@ -20,6 +20,7 @@ var (
 	seed        = flag.Uint64("seed", 1, "decides the order and length of the faults, and each task's fate")
 	minTasks    = flag.Int("tasks", 300, "keep going until this many tasks are closed")
 	faultCount  = flag.Int("faults", 1+len(allFaults), "cause this many faults, spread over those tasks")
+	only        = flag.String("only", "", "after the upgrade, cause only the faults with this in their names")
 	starvation  = flag.Int("starve", 0, "run this many busy processes, and pause the replicas at random")
 	programsDir = flag.String("programs", "", "build the programs into this folder, or use those that it has")
 )
@@ -66,7 +67,7 @@ func TestNothingIsLostUnderFaults(t *testing.T) {
 	}
 	stopStarving := relay.starve(*starvation)
 	defer stopStarving()
-	took := havoc.wreak(havoc.deal(*faultCount), *minTasks)
+	took := havoc.wreak(havoc.deal(*faultCount, *only), *minTasks)
 	logFaults(t, took)
 	require.False(t, t.Failed(), "a fault did not pass")
 	havoc.awaitTasks(int64(*minTasks))
