@@ -12,7 +12,7 @@ const (
 
 	// The heap has room for the garbage of garbageTime, within these bounds. A busy process then seldom collects, and
 	// a quiet one stays small.
-	garbageTime = time.Second
+	garbageTime = 4 * time.Second
 	minHeadroom = 8 << 20
 	maxHeadroom = 96 << 20
 	// A collection costs as much as is in use, as by thousands of waits. So the bounds grow with that.

@@ -11,7 +11,7 @@ func TestTheHeapsHeadroomFollowsThePaceOfGarbageWithinBounds(t *testing.T) {
 	const mib = 1 << 20
 	for name, tc := range map[string]struct{ inUse, perSecond, want float64 }{
 		"idle":               {inUse: 10, perSecond: 0, want: 8},
-		"some calls":         {inUse: 10, perSecond: 30, want: 30},
+		"some calls":         {inUse: 10, perSecond: 10, want: 40},
 		"full load":          {inUse: 10, perSecond: 500, want: 96},
 		"many waits":         {inUse: 400, perSecond: 10, want: 60},
 		"many waits, loaded": {inUse: 400, perSecond: 500, want: 200},
