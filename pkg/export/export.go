@@ -22,8 +22,13 @@ type Section struct {
 	Name string
 	// Select names the columns to export, among them a uuid called id. $1 is the workspace's id.
 	Select string
-	// Page takes the place of Select for a list that no query can give. after is the last page's LastId, or empty.
-	Page func(ctx context.Context, workspaceID, after string) (*exportv1.ExportPageResponse, error)
+	// Pages takes the place of Select for a list that no query can give.
+	Pages Pager
+}
+
+// Pager gives the pages of one list. after is the last page's LastId, or empty.
+type Pager interface {
+	ExportPage(ctx context.Context, workspaceID, after string) (*exportv1.ExportPageResponse, error)
 }
 
 // Server implements ExportService.
@@ -41,8 +46,8 @@ func (s *Server) ExportPage(
 		return &exportv1.ExportPageResponse{}, nil
 	}
 	section := s.Sections[req.GetSection()]
-	if section.Page != nil {
-		return section.Page(ctx, req.GetWorkspaceId(), req.GetAfterId())
+	if section.Pages != nil {
+		return section.Pages.ExportPage(ctx, req.GetWorkspaceId(), req.GetAfterId())
 	}
 	// row_to_json, unlike to_jsonb, copies callers' JSON as it is.
 	sql := "select id, row_to_json(exported) from (" + section.Select + ") exported where id > $2 order by id limit $3"

@@ -36,10 +36,11 @@ type exportedPiece struct {
 
 // ExportSection returns the list that has the bytes of the files in a workspace's export, whatever their store.
 func (s *Service) ExportSection() export.Section {
-	return export.Section{Name: exportedList, Page: s.exportPage}
+	return export.Section{Name: exportedList, Pages: s}
 }
 
-func (s *Service) exportPage(ctx context.Context, workspaceID, after string) (*exportv1.ExportPageResponse, error) {
+// ExportPage implements export.Pager.
+func (s *Service) ExportPage(ctx context.Context, workspaceID, after string) (*exportv1.ExportPageResponse, error) {
 	page := &exportPage{service: s, workspaceID: workspaceID, fileID: ids.Nil}
 	if after != "" {
 		if _, err := fmt.Sscanf(after, exportCursor, &page.fileID, &page.offset); err != nil {

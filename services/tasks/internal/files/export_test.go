@@ -29,7 +29,7 @@ func TestAnExportHasEveryByteOfItsWorkspacesFilesInOrder(t *testing.T) {
 
 	got := map[string]string{}
 	for after := ""; ; {
-		page, err := s.service.exportPage(t.Context(), s.home.GetWorkspaceId(), after)
+		page, err := s.service.ExportPage(t.Context(), s.home.GetWorkspaceId(), after)
 		require.NoError(t, err)
 		if len(page.GetRows()) == 0 {
 			break
@@ -54,7 +54,7 @@ func TestAnExportFailsForLostBytesButNotForADeletedFile(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, s.store.Delete(t.Context(), listed[0].StoreKey))
 
-	_, err = s.service.exportPage(t.Context(), workspaceID, "")
+	_, err = s.service.ExportPage(t.Context(), workspaceID, "")
 	require.Equal(t, "unavailable", tasktest.Code(err))
 
 	s.Exec("update tasks.files set state = 'discarded'")
