@@ -49,7 +49,7 @@ type Counter struct {
 
 // New registers the roll-up's metrics.
 func New(host service.Host, db *store.Store, metrics prometheus.Registerer) *Counter {
-	return &Counter{
+	counter := &Counter{
 		host:      host,
 		db:        db,
 		replicaID: ids.New(),
@@ -62,6 +62,10 @@ func New(host service.Host, db *store.Store, metrics prometheus.Registerer) *Cou
 			Help: "Times that those counters were emptied, to be filled again.",
 		}, []string{"cause"}),
 	}
+	// An alert on a rise needs the series from zero.
+	counter.recounts.WithLabelValues(causeClock)
+	counter.recounts.WithLabelValues(causeMismatch)
+	return counter
 }
 
 // Run catches up now and every minute, until ctx ends.
