@@ -52,6 +52,7 @@ func TestACallThatTheSDKGivesUpOnEndsAndConsumesNothing(t *testing.T) {
 	rt.Needs(t, err == nil, "Node 20 and the TypeScript clients, which make test installs")
 	relay, owner, planner, coder, watcher := plannerInATerminal(t)
 	other := relay.Replica()
+	relay.StopClock()
 
 	for tool, arguments := range map[string]JSON{"wait": {}, "create_task": with(JSON{"wait_seconds": 50})} {
 		if tool == "wait" {
@@ -72,8 +73,10 @@ func TestACallThatTheSDKGivesUpOnEndsAndConsumesNothing(t *testing.T) {
 		fmt.Fprintln(stdin)
 		awaitOutput(t, client, "notifications/cancelled answered 202")
 		awaitOutput(t, client, "tools/call answered 200")
-		require.Equal(t, "waiting", owner.API("GET /agents/"+planner.ID).At("agent.reachability"),
-			"the %s ended before its time was up", tool)
+		// A wait that had run its time would not take its record back, and on this clock that would still stand.
+		rt.Eventually(t, "the "+tool+" has ended before its time", func() bool {
+			return owner.API("GET /agents/"+planner.ID).At("agent.reachability") != "waiting"
+		})
 
 		id := coder.Call("list_tasks", JSON{"status": "open"}).At("tasks.0.id")
 		coder.Complete(id, `{}`).OK()
