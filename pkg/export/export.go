@@ -47,6 +47,7 @@ func (s *Server) ExportPage(
 	}
 	section := s.Sections[req.GetSection()]
 	if section.Pages != nil {
+		//nolint:wrapcheck // The pager names the step that failed.
 		return section.Pages.ExportPage(ctx, req.GetWorkspaceId(), req.GetAfterId())
 	}
 	// row_to_json, unlike to_jsonb, copies callers' JSON as it is.
