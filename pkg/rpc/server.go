@@ -6,7 +6,6 @@ import (
 	"crypto/subtle"
 	"fmt"
 	"net"
-	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -24,6 +23,7 @@ import (
 	"github.com/replyslip-go/replyslip/pkg/permission"
 	"github.com/replyslip-go/replyslip/pkg/principal"
 	"github.com/replyslip-go/replyslip/pkg/service"
+	"github.com/replyslip-go/replyslip/pkg/stack"
 	"github.com/replyslip-go/replyslip/pkg/telemetry"
 )
 
@@ -181,13 +181,8 @@ func report(host service.Host, database Database) grpc.UnaryServerInterceptor {
 	}
 }
 
-// handleWithoutPanic turns a handler's panic into an error, which has the stack.
 func handleWithoutPanic(ctx context.Context, req any, handle grpc.UnaryHandler) (res any, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
+	defer stack.Recover(&err)
 	return handle(ctx, req)
 }
 

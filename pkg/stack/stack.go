@@ -1,4 +1,4 @@
-// Package stack spares short-lived goroutines the cost of growing their stacks step by step.
+// Package stack looks after the stack of a goroutine that serves a call: how it grows, and what a panic leaves of it.
 package stack
 
 // Reserve grows the caller's stack to 16 KB in one step. Go walks every frame each time that it doubles a stack, so

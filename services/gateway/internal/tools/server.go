@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -212,11 +211,7 @@ func (e *endpoint) callTool(ctx context.Context, op *operation.Operation, req *r
 // run runs an operation for one of the request's messages.
 func (e *endpoint) run(ctx context.Context, op *operation.Operation, req *request, sent message) (_ result, err error) {
 	// The SDK runs tools on goroutines of its own, where a panic would end the process.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
+	defer stack.Recover(&err)
 	call := &operation.Call{
 		Relay:     e.relay,
 		Origin:    req.origin,

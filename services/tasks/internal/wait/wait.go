@@ -3,14 +3,13 @@ package wait
 
 import (
 	"context"
-	"fmt"
-	"runtime/debug"
 	"sync"
 	"time"
 
 	"github.com/replyslip-go/replyslip/pkg/directory"
 	"github.com/replyslip-go/replyslip/pkg/hint"
 	"github.com/replyslip-go/replyslip/pkg/paging"
+	"github.com/replyslip-go/replyslip/pkg/stack"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/commit"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/read"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/store"
@@ -154,11 +153,7 @@ func (s Service) look(ctx context.Context, req Request) (outcome Outcome, err er
 	var looking sync.WaitGroup
 	looking.Go(func() {
 		// The server's own recovery does not reach this goroutine.
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-			}
-		}()
+		defer stack.Recover(&err)
 		outcome, err = s.find(ctx, req)
 	})
 	looking.Wait()
