@@ -34,28 +34,30 @@ const maxMerged = 16
 type merger struct {
 	sql   string
 	calls []*statement
+	// isOpen says that more calls may join the first.
+	isOpen bool
 }
 
 // merge sorts a batch's calls into as few statements as it can.
 func merge(calls []*statement) []*merger {
 	var mergers []*merger
 	for _, call := range calls {
-		i := slices.IndexFunc(mergers, func(m *merger) bool { return m.takes(call) })
-		if i < 0 {
-			i = len(mergers)
-			mergers = append(mergers, &merger{sql: call.sql})
+		if i := slices.IndexFunc(mergers, func(m *merger) bool { return m.takes(call) }); i >= 0 {
+			mergers[i].calls = append(mergers[i].calls, call)
+			continue
 		}
-		mergers[i].calls = append(mergers[i].calls, call)
+		isOpen := strings.Contains(call.sql, givenStart) && hasStoredID(call)
+		mergers = append(mergers, &merger{sql: call.sql, calls: []*statement{call}, isOpen: isOpen})
 	}
 	return mergers
 }
 
 // takes refuses a second call with one id, since the two could not be told apart.
 func (m *merger) takes(call *statement) bool {
-	if call.sql != m.sql || len(m.calls) == maxMerged || !strings.Contains(m.sql, givenStart) {
+	if call.sql != m.sql || !m.isOpen || len(m.calls) == maxMerged {
 		return false
 	}
-	return hasStoredID(call) && hasStoredID(m.calls[0]) && m.callOf(call.args[0]) == nil
+	return hasStoredID(call) && m.callOf(call.args[0]) == nil
 }
 
 // hasStoredID reports whether a call spells its id as Postgres will. Otherwise its row would match no call, and that
