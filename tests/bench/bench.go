@@ -147,9 +147,11 @@ func (b *bench) exec(sql string, args ...any) {
 }
 
 // count returns the one number that sql selects.
-func (b *bench) count(sql string) int {
+func (b *bench) count(sql string) int { return b.countIn(b.db, sql) }
+
+func (b *bench) countIn(db *pgxpool.Pool, sql string) int {
 	var count int
-	b.check(b.db.QueryRow(b.ctx, sql).Scan(&count))
+	b.check(db.QueryRow(b.ctx, sql).Scan(&count))
 	return count
 }
 

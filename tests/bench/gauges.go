@@ -4,9 +4,13 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
 )
 
 // These read Linux's /proc.
@@ -58,6 +62,45 @@ func (c cpuTime) since(start cpuTime) cpuTime {
 		load:    c.load - start.load,
 		machine: c.machine - start.machine,
 	}
+}
+
+const listBackends = `select pid from pg_stat_activity where datname = current_database()`
+
+// work is time on a core, from the scheduler. The ticks of cpuTime would miss most of what a quiet process does.
+// But work leaves out the threads and backends that have ended, so cpuTime suits a busy machine better.
+type work struct{ relay, postgres time.Duration }
+
+// work returns what the relay's threads, and the Postgres backends of its database, have used so far.
+func (b *bench) work(r relay) work {
+	var used work
+	for _, process := range r.processes {
+		used.relay += b.timeOnCores(process.PID())
+	}
+	rows, err := r.db.Query(b.ctx, listBackends)
+	b.check(err)
+	backends, err := pgx.CollectRows(rows, pgx.RowTo[int])
+	b.check(err)
+	for _, pid := range backends {
+		used.postgres += b.timeOnCores(pid)
+	}
+	return used
+}
+
+func (w work) since(start work) work {
+	return work{relay: w.relay - start.relay, postgres: w.postgres - start.postgres}
+}
+
+func (b *bench) timeOnCores(pid int) (sum time.Duration) {
+	threads, err := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
+	b.check(err)
+	for _, thread := range threads {
+		text, err := os.ReadFile(thread)
+		// A thread may have ended since it was listed.
+		if err == nil {
+			sum += time.Duration(b.numberIn(string(text), `^(\d+)`))
+		}
+	}
+	return sum
 }
 
 // allocatedMegabytes is all that serve has allocated since its start.

@@ -21,6 +21,12 @@ type relay struct {
 	private string
 }
 
+func (r relay) stop() {
+	for _, process := range r.processes {
+		process.Signal(syscall.SIGTERM)
+	}
+}
+
 // serve starts this checkout's replyslip serve on the case's database.
 func (b *bench) serve() relay { return b.current().serve() }
 

@@ -70,9 +70,9 @@ func (b *bench) measureWaits(name string, r relay, count int, span time.Duration
 	b.check(err)
 	memoryBefore := b.megabytes(r, "VmRSS")
 	load := b.startWaiters(count, gateways)
-	for began := time.Now(); b.countIn(r, countWaiting) < count; b.rest(250 * time.Millisecond) {
+	for began := time.Now(); b.countIn(r.db, countWaiting) < count; b.rest(250 * time.Millisecond) {
 		if time.Since(began) > 2*time.Minute {
-			b.check(fmt.Errorf("only %d of %d agents wait", b.countIn(r, countWaiting), count))
+			b.check(fmt.Errorf("only %d of %d agents wait", b.countIn(r.db, countWaiting), count))
 		}
 	}
 	b.rest(settlingTime)
@@ -91,8 +91,8 @@ func (b *bench) measureWaits(name string, r relay, count int, span time.Duration
 
 	kilobytesEach := func(megabytes float64) float64 { return (megabytes - memoryBefore) * 1024 / float64(count) }
 	report("%s, %d waits: %.0f MB from %.0f, %.1f KB each (%.1f at the peak); %d database connections",
-		name, b.countIn(r, countWaiting), memory, memoryBefore,
-		kilobytesEach(memory), kilobytesEach(b.megabytes(r, "VmHWM")), b.countIn(r, countConnections))
+		name, b.countIn(r.db, countWaiting), memory, memoryBefore,
+		kilobytesEach(memory), kilobytesEach(b.megabytes(r, "VmHWM")), b.countIn(r.db, countConnections))
 	report("  %.0f renewals in %v, each with %.2f ms of CPU in the relay and %.2f in Postgres",
 		renewals, span, millis(used.relay)/renewals, millis(used.postgres)/renewals)
 	load.stop()
