@@ -10,8 +10,13 @@ import (
 	"time"
 )
 
-// commandTimeout keeps a tmux server that hangs from holding up the watcher.
-const commandTimeout = 10 * time.Second
+const (
+	// commandTimeout keeps a tmux server that hangs from holding up the watcher.
+	commandTimeout = 10 * time.Second
+	// pipeGrace is the time to read a command's output once it has ended, since a server that hangs keeps the pipes
+	// open. With a short one, a starved watcher would take a command that has worked for a failure.
+	pipeGrace = 5 * time.Second
+)
 
 var (
 	errNotInstalled = errors.New("tmux is not on PATH; install tmux 3.1 or later")
@@ -43,7 +48,7 @@ func (s server) runWithInput(ctx context.Context, stdin string, args ...string) 
 	cmd.Stdin = strings.NewReader(stdin)
 	cmd.Stdout = &stdout
 	cmd.Stderr = &stderr
-	cmd.WaitDelay = time.Second
+	cmd.WaitDelay = pipeGrace
 	err := cmd.Run()
 	complaint := strings.TrimSpace(stderr.String())
 	switch {
