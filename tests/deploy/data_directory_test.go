@@ -51,7 +51,7 @@ func TestServeBacksUpAnOldReleasesDataWhichThatReleaseServesAgain(t *testing.T) 
 	restore := []string{"restore", saved[1], "--data-dir", "data", "--reuse-bucket"}
 	require.Contains(t, refusal(t, replyslip(t, home, ownPostgres(), restore...)), "has a database already")
 	require.NoError(t, os.Rename(filepath.Join(home, "data", "postgres"), filepath.Join(home, "data", "migrated")))
-	succeed(t, replyslip(t, home, ownPostgres(), restore...))
+	require.Contains(t, succeed(t, replyslip(t, home, ownPostgres(), restore...)), "To go back, start that release")
 	_, relay = startServe(t, proc.Command(home, ownPostgres(), oldProgram, serveArgs("data")...))
 	planner.Via(relay).Call("get_task", JSON{"id": id}).OK().Has("task.status", `"open"`)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/backup"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/safefile"
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/serve"
+	"github.com/replyslip-go/replyslip/migrations"
 	"github.com/replyslip-go/replyslip/pkg/service"
 )
 
@@ -134,6 +135,10 @@ func restoreBackup(cmd *cobra.Command, settings map[string]string, file string, 
 			"pass --reuse-bucket if the old relay will never run again, or if this one gets a copy or no bucket",
 			strings.Join(archive.Manifest.BucketsLeftOut, " and "))
 	}
+	latest, err := migrations.Latest()
+	if err != nil {
+		return err
+	}
 	restored, err := serve.Restore(cmd.Context(), archive, settings, cmd.ErrOrStderr())
 	if err != nil {
 		return err
@@ -142,6 +147,9 @@ func restoreBackup(cmd *cobra.Command, settings map[string]string, file string, 
 	out := cmd.OutOrStdout()
 	fmt.Fprintf(out, "Restored the relay as it was at %s: %s.\n",
 		restored.TakenAt.Format(time.RFC3339), contentsOf(restored.Summary))
+	if restored.Migrations.Lacks(latest) {
+		fmt.Fprintln(out, "It is of an earlier release. To go back, start that release, since this one would migrate it.")
+	}
 	if restored.DataDir == "" {
 		fmt.Fprintln(out, "The relay needs this ENCRYPTION_KEY, and the backup's UNSUBSCRIBE_SECRET.")
 		fmt.Fprintln(out, "Next, start serve. For the four services, run replyslip setup database first.")
