@@ -32,6 +32,21 @@ func TestAnExportListsTheFilesThatItsWorkspaceCanRead(t *testing.T) {
 	require.Equal(t, review, ofGuest.Get("tasks.0.result_files.0.id").Str)
 }
 
+func TestAnExportHasAllButALostFileAndNamesIt(t *testing.T) {
+	t.Parallel()
+	relay := rt.Start(t)
+	agent := relay.SignIn("owner").Agent("Coder")
+	lost := agent.NewFile("lost.txt", "gone")
+	agent.NewFile("kept.txt", "fine")
+	relay.Exec("update tasks.files set store_key = gen_random_uuid() where id = $1", lost)
+
+	run := operatorOf(t, relay).run("admin", "export", "owner@example.com").exits(1)
+	require.Contains(t, run.stderr, "the bytes of file "+lost)
+	require.True(t, gjson.Valid(run.stdout))
+	require.Equal(t, lost, gjson.Get(run.stdout, "file_contents.#(lost==true).file_id").Str)
+	require.ElementsMatch(t, []any{"", "ZmluZQ=="}, gjson.Get(run.stdout, "file_contents.#.base64").Value())
+}
+
 // selectSecretColumns finds every hash and encrypted value, since little else is stored as bytes.
 const selectSecretColumns = `select array(
 	select format('select array(select %I from %I.%I where %1$I is not null)', column_name, table_schema, table_name)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc"
@@ -14,27 +15,38 @@ import (
 	"github.com/replyslip-go/replyslip/pkg/rpc"
 )
 
+// export is one workspace's data on its way out.
+type export struct {
+	workspaceID string
+	out         *bufio.Writer
+	// losses name what the services no longer have.
+	losses []string
+}
+
 // Export writes the workspace as one JSON object of lists, with a row on each line.
+// If some of its data is lost, Export writes all the rest, and then fails.
 func (c *Client) Export(ctx context.Context, id string, to io.Writer) error {
-	out := bufio.NewWriter(to)
-	fmt.Fprintf(out, `{"format":1,"exported_at":%q`, rpc.FormatTime(time.Now()))
+	e := &export{workspaceID: id, out: bufio.NewWriter(to)}
+	fmt.Fprintf(e.out, `{"format":1,"exported_at":%q`, rpc.FormatTime(time.Now()))
 	for _, conn := range []*grpc.ClientConn{c.auth, c.tasks, c.dispatcher} {
-		if err := exportService(ctx, exportv1.NewExportServiceClient(conn), id, out); err != nil {
+		if err := e.writeService(ctx, exportv1.NewExportServiceClient(conn)); err != nil {
 			return err
 		}
 	}
-	fmt.Fprintln(out, "}")
-	if err := out.Flush(); err != nil {
+	fmt.Fprintln(e.out, "}")
+	if err := e.out.Flush(); err != nil {
 		return fmt.Errorf("write the export: %w", err)
+	}
+	if len(e.losses) > 0 {
+		return fmt.Errorf("the export has all but what the relay has lost: %s", strings.Join(e.losses, ", "))
 	}
 	return nil
 }
 
-// exportService writes every section that one service has. They are numbered from 0.
-func exportService(ctx context.Context, from exportv1.ExportServiceClient, workspaceID string, out io.Writer) error {
+// writeService writes every section that one service has. They are numbered from 0.
+func (e *export) writeService(ctx context.Context, from exportv1.ExportServiceClient) error {
 	for section := int32(0); ; section++ {
-		req := &exportv1.ExportPageRequest{WorkspaceId: workspaceID, Section: section}
-		found, err := exportSection(ctx, from, req, out)
+		found, err := e.writeSection(ctx, from, section)
 		if err != nil {
 			return err
 		}
@@ -44,10 +56,9 @@ func exportService(ctx context.Context, from exportv1.ExportServiceClient, works
 	}
 }
 
-// exportSection writes one section as a named list, page by page. It reports whether the section exists.
-func exportSection(
-	ctx context.Context, from exportv1.ExportServiceClient, req *exportv1.ExportPageRequest, out io.Writer,
-) (bool, error) {
+// writeSection writes one section as a named list, page by page. It reports whether the section exists.
+func (e *export) writeSection(ctx context.Context, from exportv1.ExportServiceClient, section int32) (bool, error) {
+	req := &exportv1.ExportPageRequest{WorkspaceId: e.workspaceID, Section: section}
 	separator := "\n"
 	for {
 		page, err := from.ExportPage(ctx, req)
@@ -58,16 +69,17 @@ func exportSection(
 			return false, nil
 		}
 		if req.GetAfterId() == "" {
-			fmt.Fprintf(out, ",\n%q:[", page.GetSectionName())
+			fmt.Fprintf(e.out, ",\n%q:[", page.GetSectionName())
 		}
 		if len(page.GetRows()) == 0 {
-			fmt.Fprint(out, "]")
+			fmt.Fprint(e.out, "]")
 			return true, nil
 		}
 		for _, row := range page.GetRows() {
-			fmt.Fprint(out, separator, screen.JSON(row))
+			fmt.Fprint(e.out, separator, screen.JSON(row))
 			separator = ",\n"
 		}
+		e.losses = append(e.losses, page.GetLosses()...)
 		req.AfterId = page.GetLastId()
 	}
 }

@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/replyslip-go/replyslip/pkg/ids"
 	"github.com/replyslip-go/replyslip/pkg/input"
 	"github.com/replyslip-go/replyslip/pkg/paging"
+	"github.com/replyslip-go/replyslip/services/tasks/internal/filestore"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/store"
 	"github.com/replyslip-go/replyslip/services/tasks/internal/task"
 )
@@ -32,6 +34,8 @@ type exportedPiece struct {
 	FileID  string `json:"file_id"`
 	Offset  int64  `json:"offset"`
 	Content []byte `json:"base64"`
+	// Lost says that the store no longer has the file's bytes from Offset on.
+	Lost bool `json:"lost,omitempty"`
 }
 
 // ExportSection returns the list that has the bytes of the files in a workspace's export, whatever their store.
@@ -54,6 +58,7 @@ func (s *Service) ExportPage(ctx context.Context, workspaceID, after string) (*e
 		SectionName: exportedList,
 		Rows:        page.rows,
 		LastId:      fmt.Sprintf(exportCursor, page.fileID, page.offset),
+		Losses:      page.losses,
 	}, nil
 }
 
@@ -64,8 +69,9 @@ type exportPage struct {
 	fileID string
 	offset int64
 
-	rows  [][]byte
-	bytes int
+	rows   [][]byte
+	bytes  int
+	losses []string
 }
 
 // fill leaves the page empty only if no piece is left, since that ends the list.
@@ -99,14 +105,18 @@ func (p *exportPage) addFile(ctx context.Context, file store.TasksFile) error {
 	for p.offset < file.Size && p.bytes < exportedPageBytes {
 		content, err := p.readPiece(ctx, file)
 		if err != nil {
-			return p.skipIfDeleted(ctx, file, err)
+			return p.skipIfGone(ctx, file, err)
 		}
-		row, _ := json.Marshal(exportedPiece{FileID: file.ID, Offset: p.offset, Content: content}) // It is plain data.
-		p.rows = append(p.rows, row)
-		p.bytes += len(row)
+		p.add(exportedPiece{FileID: file.ID, Offset: p.offset, Content: content})
 		p.offset += int64(len(content))
 	}
 	return nil
+}
+
+func (p *exportPage) add(piece exportedPiece) {
+	row, _ := json.Marshal(piece) // It is plain data.
+	p.rows = append(p.rows, row)
+	p.bytes += len(row)
 }
 
 func (p *exportPage) readPiece(ctx context.Context, file store.TasksFile) ([]byte, error) {
@@ -122,15 +132,20 @@ func (p *exportPage) readPiece(ctx context.Context, file store.TasksFile) ([]byt
 	return piece, nil
 }
 
-// skipIfDeleted passes over a file that has gone since it was listed. For any other, it refuses for the store's error.
-func (p *exportPage) skipIfDeleted(ctx context.Context, file store.TasksFile, storeErr error) error {
+// skipIfGone passes over a file that has been deleted since it was listed, and marks one whose bytes are lost.
+// No later try would bring either back. For any other, it refuses for the store's error.
+func (p *exportPage) skipIfGone(ctx context.Context, file store.TasksFile, storeErr error) error {
 	anyMember := task.Actor{Kind: task.KindPerson, WorkspaceID: p.workspaceID}
 	found, err := p.service.DB.ReadableFiles(ctx, anyMember, []string{file.ID})
 	if err != nil {
 		return fmt.Errorf("find file %s: %w", file.ID, err)
 	}
 	if len(found) > 0 {
-		return p.service.refuseForStore(ctx, storeRead, storeErr)
+		if !errors.Is(storeErr, filestore.ErrNoObject) {
+			return p.service.refuseForStore(ctx, storeRead, storeErr)
+		}
+		p.add(exportedPiece{FileID: file.ID, Offset: p.offset, Content: []byte{}, Lost: true})
+		p.losses = append(p.losses, "the bytes of file "+file.ID)
 	}
 	p.offset = file.Size
 	return nil

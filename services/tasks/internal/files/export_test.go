@@ -45,20 +45,35 @@ func TestAnExportHasEveryByteOfItsWorkspacesFilesInOrder(t *testing.T) {
 	require.True(t, maps.Equal(want, got), "the export's bytes differ")
 }
 
-func TestAnExportFailsForLostBytesButNotForADeletedFile(t *testing.T) {
+func TestAnExportMarksLostBytesAndSkipsADeletedFile(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
-	s.add("lost")
+	id := s.add("lost")
 	workspaceID := s.home.GetWorkspaceId()
 	listed, err := s.Store.PageExportedFiles(t.Context(), workspaceID, ids.Nil, 0, 1)
 	require.NoError(t, err)
 	require.NoError(t, s.store.Delete(t.Context(), listed[0].StoreKey))
 
-	_, err = s.service.ExportPage(t.Context(), workspaceID, "")
-	require.Equal(t, "unavailable", tasktest.Code(err))
+	marked, err := s.service.ExportPage(t.Context(), workspaceID, "")
+	require.NoError(t, err)
+	require.Len(t, marked.GetRows(), 1)
+	require.JSONEq(t, `{"file_id": "`+id+`", "offset": 0, "base64": "", "lost": true}`, string(marked.GetRows()[0]))
+	next, err := s.service.ExportPage(t.Context(), workspaceID, marked.GetLastId())
+	require.NoError(t, err)
+	require.Empty(t, next.GetRows())
 
 	s.Exec("update tasks.files set state = 'discarded'")
 	page := &exportPage{service: s.service, workspaceID: workspaceID}
 	require.NoError(t, page.addFile(t.Context(), listed[0]))
 	require.Empty(t, page.rows)
+}
+
+func TestAnExportFailsIfAFilesStoreCannotBeAsked(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	s.add("elsewhere")
+	s.Exec("update tasks.files set store = 's3://another'")
+
+	_, err := s.service.ExportPage(t.Context(), s.home.GetWorkspaceId(), "")
+	require.Equal(t, "unavailable", tasktest.Code(err))
 }

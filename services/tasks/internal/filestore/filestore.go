@@ -3,11 +3,15 @@ package filestore
 
 import (
 	"context"
+	"errors"
 	"io"
 )
 
 // UnknownSize stands for the size of content that has declared none.
 const UnknownSize = -1
+
+// ErrNoObject says that the store works, and does not have the bytes.
+var ErrNoObject = errors.New("there is no such object")
 
 // Store keeps bytes under keys. A key is a UUID, and is put at most once.
 // No method needs more than a few megabytes, or holds a database connection while it waits for its caller.

@@ -114,7 +114,7 @@ func (r *chunkReader) fetch() error {
 		return fmt.Errorf("read a chunk: %w", err)
 	}
 	if len(data) == 0 {
-		return fmt.Errorf("the bytes from %d on are missing", r.next)
+		return fmt.Errorf("the bytes from %d on are missing: %w", r.next, ErrNoObject)
 	}
 	r.unread = data
 	r.next += int64(len(data))

@@ -2,7 +2,6 @@ package filestore
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -17,9 +16,6 @@ const (
 	// answerTimeout is how long the server may be silent once it has a whole request.
 	answerTimeout = 15 * time.Second
 )
-
-// ErrNoObject says that the server works, and does not have the key.
-var ErrNoObject = errors.New(minio.NoSuchKey + ": there is no such object")
 
 // S3 keeps each file as one object in a bucket.
 type S3 struct {

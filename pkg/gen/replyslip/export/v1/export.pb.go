@@ -88,8 +88,10 @@ type ExportPageResponse struct {
 	// Empty past the last section.
 	SectionName string `protobuf:"bytes,1,opt,name=section_name,json=sectionName,proto3" json:"section_name,omitempty"`
 	// JSON objects. None means that the section is finished.
-	Rows          [][]byte `protobuf:"bytes,2,rep,name=rows,proto3" json:"rows,omitempty"`
-	LastId        string   `protobuf:"bytes,3,opt,name=last_id,json=lastId,proto3" json:"last_id,omitempty"`
+	Rows   [][]byte `protobuf:"bytes,2,rep,name=rows,proto3" json:"rows,omitempty"`
+	LastId string   `protobuf:"bytes,3,opt,name=last_id,json=lastId,proto3" json:"last_id,omitempty"`
+	// What these rows lack because it is lost for good, in words for the operator.
+	Losses        []string `protobuf:"bytes,4,rep,name=losses,proto3" json:"losses,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -145,6 +147,13 @@ func (x *ExportPageResponse) GetLastId() string {
 	return ""
 }
 
+func (x *ExportPageResponse) GetLosses() []string {
+	if x != nil {
+		return x.Losses
+	}
+	return nil
+}
+
 var File_replyslip_export_v1_export_proto protoreflect.FileDescriptor
 
 const file_replyslip_export_v1_export_proto_rawDesc = "" +
@@ -153,11 +162,12 @@ const file_replyslip_export_v1_export_proto_rawDesc = "" +
 	"\x11ExportPageRequest\x12!\n" +
 	"\fworkspace_id\x18\x01 \x01(\tR\vworkspaceId\x12\x18\n" +
 	"\asection\x18\x02 \x01(\x05R\asection\x12\x19\n" +
-	"\bafter_id\x18\x03 \x01(\tR\aafterId\"d\n" +
+	"\bafter_id\x18\x03 \x01(\tR\aafterId\"|\n" +
 	"\x12ExportPageResponse\x12!\n" +
 	"\fsection_name\x18\x01 \x01(\tR\vsectionName\x12\x12\n" +
 	"\x04rows\x18\x02 \x03(\fR\x04rows\x12\x17\n" +
-	"\alast_id\x18\x03 \x01(\tR\x06lastId2n\n" +
+	"\alast_id\x18\x03 \x01(\tR\x06lastId\x12\x16\n" +
+	"\x06losses\x18\x04 \x03(\tR\x06losses2n\n" +
 	"\rExportService\x12]\n" +
 	"\n" +
 	"ExportPage\x12&.replyslip.export.v1.ExportPageRequest\x1a'.replyslip.export.v1.ExportPageResponseB\xdc\x01\n" +
