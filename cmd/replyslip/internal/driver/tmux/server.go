@@ -13,8 +13,8 @@ import (
 const (
 	// commandTimeout keeps a tmux server that hangs from holding up the watcher.
 	commandTimeout = 10 * time.Second
-	// pipeGrace is the time to read a command's output once it has ended, since a server that hangs keeps the pipes
-	// open. With a short one, a starved watcher would take a command that has worked for a failure.
+	// pipeGrace is how long output is read after a command has ended. A server that hangs keeps the pipes open.
+	// It is generous, because a command whose output is not read in time counts as failed.
 	pipeGrace = 5 * time.Second
 )
 
