@@ -50,7 +50,8 @@ func chooseBinaries(ctx context.Context, cfg Config, runner account, major int) 
 	}
 	if major != anyMajor && major != pinnedMajor && cfg.Archive.SHA256 == "" {
 		problem := fmt.Sprintf("the cluster in %s needs Postgres %d, and only %d can be downloaded: "+
-			"install Postgres %[2]d or set DATABASE_URL", cfg.Dir, major, pinnedMajor)
+			"install Postgres %[2]d, name its folder in REPLYSLIP_POSTGRES_BIN, or set DATABASE_URL",
+			cfg.Dir, major, pinnedMajor)
 		return "", &VersionError{Needed: major, problem: problem}
 	}
 	dir, err := downloadedBinaries(ctx, cfg, runner)

@@ -50,7 +50,7 @@ func TestUnusableBinariesAreExplained(t *testing.T) {
 		"client tools only":   {fakeInstall(t, "17.0", "psql"), "", "has no Postgres server"},
 		"too old":             {fakeServer(t, "13.9"), "", "has Postgres 13, but 14 or newer is needed"},
 		"another version":     {fakeServer(t, "16.1"), "15", "the cluster needs Postgres 15, but"},
-		"version not at hand": {"", "98", "install Postgres 98 or set DATABASE_URL"},
+		"version not at hand": {"", "98", "install Postgres 98, name its folder"},
 		"cluster too old":     {"", "9.6", "does not name a supported Postgres version"},
 	} {
 		t.Run(name, func(t *testing.T) {
