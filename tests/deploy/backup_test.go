@@ -259,12 +259,27 @@ func TestAFailedRestoreLeavesNoDataDirectory(t *testing.T) {
 	_, err = io.WriteString(input, whole)
 	require.NoError(t, err)
 	rt.Eventually(t, "its Postgres starts", func() bool {
-		_, err := os.Stat(filepath.Join(home, "data", "restoring", "data", "postmaster.pid"))
+		_, err := os.Stat(filepath.Join(home, "data", "postgres-restoring", "data", "postmaster.pid"))
 		return err == nil
 	})
 	require.Equal(t, 1, process.Signal(syscall.SIGINT))
 	require.Contains(t, process.Output.String(), "nothing was restored")
 	require.NoDirExists(t, filepath.Join(home, "data"))
+}
+
+func TestServeMakesNoEmptyRelayWhereARestoreHasNotFinished(t *testing.T) {
+	t.Parallel()
+	home := openHome(t)
+	for _, folder := range []string{"postgres-restoring", "postgres-migrated", "postgres-15"} {
+		dataDir := "with " + folder
+		require.NoError(t, os.MkdirAll(filepath.Join(home, dataDir, folder), 0o711))
+		require.Contains(t, refusal(t, replyslip(t, home, ownPostgres(), serveArgs(dataDir)...)), "has not finished")
+		require.NoDirExists(t, filepath.Join(home, dataDir, "postgres"))
+	}
+
+	again := replyslip(t, home, ownPostgres(), "restore", "-", "--data-dir", "with postgres-restoring")
+	again.Stdin = strings.NewReader(read(t, "testdata", "0.1.0", keptBackup))
+	succeed(t, again)
 }
 
 func TestComposeBacksUpAndRestoresAsTheGuideSays(t *testing.T) {
@@ -357,6 +372,7 @@ func TestABackupHoldsTheBucketsFilesAndARestoreSharesNone(t *testing.T) {
 	requireDownload(t, agent.Via(rt.Start(t, heir)), ids[0], files[ids[0]])
 
 	live.Exec("update tasks.files set store_key = gen_random_uuid() where id = $1", ids[0])
-	require.Contains(t, refusal(t, replyslip(t, home, settings, "backup", "lacking")), "lacks 1 of the relay's files")
-	succeed(t, replyslip(t, home, with(rt.Defaults(t), noBucket), "restore", "lacking"))
+	require.Contains(t, refusal(t, replyslip(t, home, settings, "backup", "lacking")), "has lost: "+ids[0]+"\n")
+	report := succeed(t, replyslip(t, home, with(rt.Defaults(t), noBucket), "restore", "lacking"))
+	require.Contains(t, report, "before the backup: "+ids[0]+".")
 }

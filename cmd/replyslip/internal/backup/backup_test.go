@@ -70,7 +70,7 @@ func TestOnlyAWholeBackupOfAKnownReleaseIsRestored(t *testing.T) {
 		content []byte
 		want    string
 	}{
-		"empty":                 {nil, "not a file that replyslip backup wrote"},
+		"empty":                 {nil, "it is empty"},
 		"of pg_dump":            {[]byte("PGDMP and so on"), "not a file that replyslip backup wrote"},
 		"another archive":       {edited(t, whole, manifestEntry, "manifest.yaml"), "not a file that"},
 		"without its last byte": {whole[:len(whole)-1], "cut short or damaged"},

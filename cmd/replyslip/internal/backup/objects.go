@@ -21,6 +21,8 @@ const (
 	inDatabase = "postgres"
 	// chunkBytes is the size of those rows.
 	chunkBytes = 512 << 10
+	// nowhere is the store of a bucket's files until a restore has come to their bytes.
+	nowhere = ""
 	// deleteTimeout bounds each deletion after a failed restore, which goes on after Ctrl-C.
 	deleteTimeout = 20 * time.Second
 )
@@ -83,7 +85,7 @@ func (s *snapshot) writeObjects(ctx context.Context, archive *archiveWriter, buc
 			switch {
 			case errors.Is(err, tasks.ErrNoObject):
 				// One lost object must not keep everything else from being backed up.
-				s.MissingObjects++
+				s.LostFiles = append(s.LostFiles, file.ID)
 			case err != nil:
 				return fmt.Errorf("copy the file %s: %w", file.ID, err)
 			default:
@@ -117,8 +119,7 @@ type objectLoader struct {
 
 // load returns how many files it has stored.
 func (l *objectLoader) load(ctx context.Context, tx pgx.Tx, archive *Archive) (int, error) {
-	// The rows of unfinished uploads and discarded files must not lead the sweeper to the old bucket either.
-	if _, err := tx.Exec(ctx, "update tasks.files set store = $1 where store <> $1", inDatabase); err != nil {
+	if _, err := tx.Exec(ctx, "update tasks.files set store = $1 where store <> $2", nowhere, inDatabase); err != nil {
 		return 0, fmt.Errorf("detach the files from their bucket: %w", err)
 	}
 	loaded := 0
@@ -136,6 +137,18 @@ func (l *objectLoader) load(ctx context.Context, tx pgx.Tx, archive *Archive) (i
 		}
 	}
 	return loaded, nil
+}
+
+// settleUnloaded gives a store to the files whose bytes were not in the archive, so that the sweeper can delete them.
+// Most are unfinished uploads and discarded files. It returns the ids of the others, which are lost.
+func settleUnloaded(ctx context.Context, tx pgx.Tx) ([]string, error) {
+	const settle = `with settled as (update tasks.files set store = $1 where store = $2 returning id, state)
+		select id::text from settled where state = 'ready' order by id`
+	lost, err := queryAll(ctx, tx, pgx.RowTo[string], settle, inDatabase, nowhere)
+	if err != nil {
+		return nil, fmt.Errorf("find the files that have no bytes: %w", err)
+	}
+	return lost, nil
 }
 
 func (l *objectLoader) loadFile(ctx context.Context, tx pgx.Tx, file storedFile, content io.Reader) (err error) {

@@ -39,6 +39,9 @@ type Archive struct {
 // Open reads the manifest and the secrets. Damage may show only when Restore has read the rest.
 func Open(in io.Reader) (*Archive, error) {
 	compressed, err := gzip.NewReader(in)
+	if errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("%w: it is empty", errNotABackup)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%w (%w)", errNotABackup, err)
 	}

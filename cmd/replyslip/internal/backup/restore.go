@@ -148,6 +148,10 @@ func (r *restoration) loadContent(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
+		r.LostFiles, err = settleUnloaded(ctx, r.tx)
+		if err != nil {
+			return err
+		}
 	}
 	if r.archive.entry.Name != checksumEntry {
 		return r.archive.unexpectedEntry()

@@ -32,8 +32,8 @@ type Summary struct {
 	Rows int64
 	// Objects counts the files from an object store. The others are among the rows.
 	Objects int
-	// MissingObjects counts the files that the object store had lost before the backup.
-	MissingObjects int
+	// LostFiles are the ids of the files that the object store had lost before the backup.
+	LostFiles []string
 }
 
 // snapshot is the database at one moment.

@@ -68,9 +68,9 @@ func takeBackup(cmd *cobra.Command, source backup.Source, file string) error {
 	if len(summary.BucketsLeftOut) > 0 {
 		fmt.Fprintf(console, "It leaves out the files in %s.\n", strings.Join(summary.BucketsLeftOut, " and "))
 	}
-	if summary.MissingObjects > 0 {
-		return fmt.Errorf("the object store lacks %d of the relay's files, so the backup does too; all else is in it",
-			summary.MissingObjects)
+	if len(summary.LostFiles) > 0 {
+		return fmt.Errorf("the backup has all but these files, which the object store has lost: %s",
+			strings.Join(summary.LostFiles, ", "))
 	}
 	return nil
 }
@@ -143,20 +143,27 @@ func restoreBackup(cmd *cobra.Command, settings map[string]string, file string, 
 	if err != nil {
 		return err
 	}
+	reportRestore(cmd.OutOrStdout(), restored, latest)
+	return nil
+}
 
-	out := cmd.OutOrStdout()
+// reportRestore says what has been restored, and what to do next.
+func reportRestore(out io.Writer, restored serve.Restored, latest migrations.Versions) {
 	fmt.Fprintf(out, "Restored the relay as it was at %s: %s.\n",
 		restored.TakenAt.Format(time.RFC3339), contentsOf(restored.Summary))
-	if restored.Migrations.Lacks(latest) {
-		fmt.Fprintln(out, "It is of an earlier release. To go back, start that release, since this one would migrate it.")
+	if len(restored.LostFiles) > 0 {
+		fmt.Fprintf(out, "These files have no bytes, since the object store had lost them before the backup: %s.\n",
+			strings.Join(restored.LostFiles, ", "))
 	}
 	if restored.DataDir == "" {
 		fmt.Fprintln(out, "The relay needs this ENCRYPTION_KEY, and the backup's UNSUBSCRIBE_SECRET.")
 		fmt.Fprintln(out, "Next, start serve. For the four services, run replyslip setup database first.")
-		return nil
+	} else {
+		fmt.Fprintln(out, "Next, with the same settings: replyslip serve --data-dir", serve.ShellWord(restored.DataDir))
 	}
-	fmt.Fprintln(out, "Next, with the same settings: replyslip serve --data-dir", serve.ShellWord(restored.DataDir))
-	return nil
+	if restored.Migrations.Lacks(latest) {
+		fmt.Fprintln(out, "That migrates the data, which is of an earlier release. To go back, start that release instead.")
+	}
 }
 
 func openBackup(cmd *cobra.Command, file string) (io.ReadCloser, error) {
@@ -191,7 +198,7 @@ func backupPath(file string) (string, error) {
 		return "", errors.New("the file's name is empty")
 	}
 	if os.IsPathSeparator(file[len(file)-1]) {
-		return "", fmt.Errorf("%s is a folder: name a file, such as %srelay.tar.gz", file, file)
+		return "", fmt.Errorf("%s ends in a slash, as a folder does: name a file", file)
 	}
 	return safefile.ExpandHome(file)
 }

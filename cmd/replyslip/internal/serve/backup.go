@@ -34,6 +34,7 @@ func Backup(ctx context.Context, source backup.Source, out, console io.Writer) (
 		if err := stopped.reachPostgres(ctx, dataDir, source.Settings, own, console); err != nil {
 			return backup.Summary{}, err
 		}
+		fmt.Fprintf(console, "Backing up the database in %s.\n", postgresDir(dataDir))
 	}
 	return backup.Take(ctx, source, out)
 }

@@ -3,6 +3,7 @@ package serve
 import (
 	"context"
 	"io"
+	"os"
 	"path/filepath"
 
 	"github.com/replyslip-go/replyslip/cmd/replyslip/relay"
@@ -44,6 +45,11 @@ func (s *Server) startPostgres(
 }
 
 func postgresDir(dataDir string) string { return filepath.Join(dataDir, "postgres") }
+
+func hasPostgres(dataDir string) bool {
+	_, err := os.Lstat(postgresDir(dataDir))
+	return err == nil
+}
 
 func postgresConfig(dir string, own relay.Settings, console io.Writer) localpg.Config {
 	return localpg.Config{

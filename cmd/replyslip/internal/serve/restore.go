@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/replyslip-go/replyslip/cmd/replyslip/internal/backup"
@@ -17,6 +18,13 @@ import (
 	"github.com/replyslip-go/replyslip/cmd/replyslip/relay"
 	"github.com/replyslip-go/replyslip/pkg/localpg"
 )
+
+// restoringFolder has the cluster of a restore until that is whole.
+const restoringFolder = "postgres-restoring"
+
+// setAside matches the folders that are in a data directory while its database is being replaced: restoringFolder,
+// and the names that the guide and moveAdvice give to the old database.
+var setAside = regexp.MustCompile(`^postgres-(restoring|migrated|\d+)$`)
 
 // Restored says what a restore has done.
 type Restored struct {
@@ -81,18 +89,21 @@ func (r *restoration) noteIfNew(path string) {
 // run stores the secrets first, so that no crash leaves a database without its key.
 func (r *restoration) run(ctx context.Context) (backup.Summary, error) {
 	ownPostgres := isUnset(r.settings, "DATABASE_URL")
-	_, err := os.Lstat(postgresDir(r.dataDir))
-	if ownPostgres && err == nil {
+	if ownPostgres && hasPostgres(r.dataDir) {
 		return backup.Summary{}, fmt.Errorf("%s has a database already, and a restore replaces nothing: "+
 			"pass another --data-dir, or move %s away", r.dataDir, postgresDir(r.dataDir))
 	}
 	if err := r.storeSecrets(); err != nil {
 		return backup.Summary{}, err
 	}
-	if !ownPostgres {
-		return r.archive.Restore(ctx, r.settings)
+	if ownPostgres {
+		return r.restoreCluster(ctx)
 	}
-	return r.restoreCluster(ctx)
+	if hasPostgres(r.dataDir) {
+		fmt.Fprintf(r.console, "Move %s away: a serve or a backup that lacks DATABASE_URL would use that old database.\n",
+			postgresDir(r.dataDir))
+	}
+	return r.archive.Restore(ctx, r.settings)
 }
 
 // storeSecrets saves those of the backup's secrets that the settings do not give, and adds them to the settings.
@@ -121,7 +132,7 @@ func (r *restoration) storeSecrets() error {
 
 // restoreCluster fills a new cluster beside its final place, so that serve never finds half of one.
 func (r *restoration) restoreCluster(ctx context.Context) (backup.Summary, error) {
-	staging := filepath.Join(r.dataDir, "restoring")
+	staging := filepath.Join(r.dataDir, restoringFolder)
 	if err := os.RemoveAll(staging); err != nil {
 		return backup.Summary{}, fmt.Errorf("remove what an earlier restore has left: %w", err)
 	}
@@ -141,4 +152,22 @@ func (r *restoration) restoreCluster(ctx context.Context) (backup.Summary, error
 	}
 	backup.SyncFolder(r.dataDir)
 	return summary, nil
+}
+
+// refuseUnfinishedRestore keeps serve from making an empty database in the place that a restore has yet to fill.
+func refuseUnfinishedRestore(dataDir string, settings map[string]string) error {
+	if !isUnset(settings, "DATABASE_URL") || hasPostgres(dataDir) {
+		return nil
+	}
+	entries, err := os.ReadDir(dataDir)
+	if err != nil {
+		return fmt.Errorf("read the data directory: %w", err)
+	}
+	for _, entry := range entries {
+		if setAside.MatchString(entry.Name()) {
+			return fmt.Errorf("%s has no database, but it has %s, so a restore has not finished: "+
+				"run replyslip restore, or move that folder elsewhere to start an empty relay", dataDir, entry.Name())
+		}
+	}
+	return nil
 }

@@ -65,6 +65,10 @@ func (s *Server) start(ctx context.Context, settings map[string]string, own rela
 	if err != nil {
 		return err
 	}
+	// This comes before the secrets, since a restore refuses any but its own.
+	if err := refuseUnfinishedRestore(s.Dir.Path, settings); err != nil {
+		return err
+	}
 	if err := supplyDefaults(settings, s.Dir); err != nil {
 		return err
 	}
