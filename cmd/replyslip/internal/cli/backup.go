@@ -162,7 +162,7 @@ func reportRestore(out io.Writer, restored serve.Restored, latest migrations.Ver
 		fmt.Fprintln(out, "Next, with the same settings: replyslip serve --data-dir", serve.ShellWord(restored.DataDir))
 	}
 	if restored.Migrations.Lacks(latest) {
-		fmt.Fprintln(out, "That migrates the data, which is of an earlier release. To go back, start that release instead.")
+		fmt.Fprintln(out, "That migrates this data of an earlier release. To go back, start that release instead.")
 	}
 }
 

@@ -100,7 +100,7 @@ func (r *restoration) run(ctx context.Context) (backup.Summary, error) {
 		return r.restoreCluster(ctx)
 	}
 	if hasPostgres(r.dataDir) {
-		fmt.Fprintf(r.console, "Move %s away: a serve or a backup that lacks DATABASE_URL would use that old database.\n",
+		fmt.Fprintf(r.console, "Move %s away: without DATABASE_URL, serve and backup would use that old database.\n",
 			postgresDir(r.dataDir))
 	}
 	return r.archive.Restore(ctx, r.settings)
