@@ -23,7 +23,7 @@ func TestTheApprovalInTheReadme(t *testing.T) {
 	}).OK().At("task.id")
 	b := signedInTab(t, relay, owner)
 	b.prefer("light")
-	b.do(chromedp.EmulateViewport(390, 600, chromedp.EmulateScale(2)))
+	b.do(chromedp.EmulateViewport(390, 650, chromedp.EmulateScale(2)))
 
 	b.open("/dashboard/inbox/" + id)
 	b.sees("412 tests")
