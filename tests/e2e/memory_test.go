@@ -38,8 +38,9 @@ func outcomeOf(reply rt.Reply) string {
 	return regexp.MustCompile(`"error":"(\w+)"`).FindStringSubmatch(reply.At("result.content.0.text"))[1]
 }
 
+// This test runs alone. Beside others, its 440 callers can starve each other for the 10 s in which a new connection
+// must send its headers.
 func TestFloodsOfLargeCallsStayWithinServesMemory(t *testing.T) {
-	t.Parallel()
 	process, relay := awaitServing(t, serveCommand(t, t.TempDir(), rt.Settings{"DATABASE_URL": rt.NewDatabase(t)}))
 	status := fmt.Sprintf("/proc/%d/status", process.PID())
 	_, err := os.Stat(status)
