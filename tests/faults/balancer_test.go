@@ -16,6 +16,7 @@ import (
 
 	"github.com/replyslip-go/replyslip/pkg/pause"
 	"github.com/replyslip-go/replyslip/tests/proc"
+	rt "github.com/replyslip-go/replyslip/tests/relaytest"
 )
 
 const (
@@ -23,9 +24,6 @@ const (
 	// stallTime is a gap between two probes' answers that can make the balancer miss a drain. Three such gaps fit the
 	// drain delay: two to notice it, and one for the gateway to read the last request.
 	stallTime = drainDelay / 4
-	// idleTime is well below the 10 s after which a gateway closes a connection that has carried no request.
-	// A request that crosses such a close is reset, whether or not anything is restarting.
-	idleTime = 5 * time.Second
 )
 
 var probes = &http.Client{Timeout: proc.Patience, Transport: &http.Transport{}}
@@ -69,7 +67,7 @@ type gateway struct {
 
 func newBalancer(t *testing.T) *balancer {
 	t.Helper()
-	transport := &http.Transport{MaxIdleConnsPerHost: 1024, IdleConnTimeout: idleTime}
+	transport := &http.Transport{MaxIdleConnsPerHost: 1024, IdleConnTimeout: rt.IdleConnTimeout}
 	return &balancer{
 		t:        t,
 		client:   &http.Client{Timeout: proc.Patience, Transport: transport},

@@ -18,8 +18,16 @@ import (
 	"github.com/replyslip-go/replyslip/tests/proc"
 )
 
+// IdleConnTimeout is well below the 10 s after which a gateway closes a connection that has carried no request.
+// A request that crosses such a close is reset, so a client must close first.
+const IdleConnTimeout = 5 * time.Second
+
 var httpClient = &http.Client{
-	Transport:     &http.Transport{MaxIdleConnsPerHost: 64, ExpectContinueTimeout: proc.Patience},
+	Transport: &http.Transport{
+		MaxIdleConnsPerHost:   64,
+		IdleConnTimeout:       IdleConnTimeout,
+		ExpectContinueTimeout: proc.Patience,
+	},
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
